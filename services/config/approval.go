@@ -1,0 +1,9 @@
+package config
+
+import "time"
+
+// Approval is the [approval] table.
+type Approval struct {
+	Notify  []string // a command, with an absolute program, that is run when a request is held
+	Timeout time.Duration
+}

@@ -1,0 +1,50 @@
+// Package config reads box.toml. What Load returns is checked and resolved: every path is absolute with
+// its links followed, every default is filled in, and every list of tables is sorted by name. Load only
+// reads; it creates nothing and opens no secret.
+package config
+
+// Config is one box.
+type Config struct {
+	File string // box.toml itself
+	Text string // its content, as loaded
+
+	Name      string
+	BoxDir    string // may not exist yet
+	Policy    string // the policy file; empty when there is none, and everything is denied
+	Workspace string // the agent's, which relative paths start from
+	Home      string // the operator's
+
+	// StateRoot holds the default BoxDir of every box of this operator, and the accepted configs.
+	StateRoot string
+	// DataDir is what ${BOX_DATA} stands for: this clone's own folder for caches and agent settings.
+	DataDir string
+	// Create lists the folders to make before the box starts, with their parents and mode 0700.
+	Create []string
+
+	Agent     Process
+	Tools     []Process
+	Servers   []Server
+	Egress    []Egress
+	Inbound   []Port
+	Telemetry []Telemetry
+	History   History
+	Approval  Approval
+	Fleet     *Fleet // nil without a [fleet] table
+
+	// Notes are for the operator at start-up: entries that were skipped, and why.
+	Notes []string
+}
+
+// Processes returns the agent, the tools and the stdio MCP servers.
+func (c *Config) Processes() []*Process {
+	all := []*Process{&c.Agent}
+	for i := range c.Tools {
+		all = append(all, &c.Tools[i])
+	}
+	for _, server := range c.Servers {
+		if server.Process != nil {
+			all = append(all, server.Process)
+		}
+	}
+	return all
+}
