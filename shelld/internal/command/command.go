@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"net/http"
 	"strings"
+
+	"boxwood/services/filegate"
 )
 
 // Func runs a utility and returns its exit status.
@@ -38,6 +40,8 @@ type Call struct {
 	// Env holds the exported variables, as NAME=value.
 	Env   []string
 	Umask fs.FileMode
+	// Files is the file gate, bound to Context, Dir and Umask.
+	Files *filegate.Gate
 	// The streams are not buffered, and the utility does not close them.
 	Stdin, Stdout, Stderr Stream
 	Shell
@@ -56,9 +60,9 @@ type Stream interface {
 // safe for concurrent use.
 type Shell interface {
 	// Open opens a name as os.OpenFile does, relative to Dir and under Umask.
-	// It serves /dev/null, /dev/zero, /dev/urandom, /dev/stdin, /dev/stdout,
-	// /dev/stderr and /dev/fd/N (so process substitutions too) itself, and
-	// takes every other name to the file gate. It gives "-" no meaning.
+	// It serves /dev/stdin, /dev/stdout, /dev/stderr and /dev/fd/N (so process
+	// substitutions too) itself, and takes every other name to the file gate.
+	// It gives "-" no meaning.
 	Open(name string, flag int, perm fs.FileMode) (Stream, error)
 	// Device describes one of the names that Open serves itself.
 	Device(name string) (info fs.FileInfo, ok bool)
