@@ -6,6 +6,7 @@ package config
 // Config is one box.
 type Config struct {
 	File string // box.toml itself
+	Dir  string // the folder in which it was named, which policy and agent.workspace start from
 	Text string // its content, as loaded
 
 	Name      string
@@ -18,6 +19,8 @@ type Config struct {
 	StateRoot string
 	// DataDir is what ${BOX_DATA} stands for: this clone's own folder for caches and agent settings.
 	DataDir string
+	// GitDir is what ${BOX_GIT_DIR} stands for: the workspace's .git, or a linked worktree's common folder.
+	GitDir string
 	// Create lists the folders to make before the box starts, with their parents and mode 0700.
 	Create []string
 

@@ -1,5 +1,9 @@
 package config
 
+import (
+	"slices"
+)
+
 // Egress is an [egress.NAME] table: a secret and the destinations that receive it.
 type Egress struct {
 	Name         string
@@ -8,24 +12,39 @@ type Egress struct {
 	Callers      []string // the processes that may use the secret; empty means all
 }
 
-// Destination is one entry of destinations.
-type Destination struct {
-	Text       string // as written
-	Host       string // lower case; without the "*." of a wildcard
-	Subdomains bool   // "*.domain", which does not match the bare domain
-	Port       int    // 0 means 443 and 80
-	Prefix     string // whole leading path segments, as "/v1"; empty for every path
-	Suffix     string // for "host/*/suffix", as "/suffix"
+// readEgress reads the [egress] tables. The tools and servers have been read already.
+func readEgress(root *table) []Egress {
+	var routes []Egress
+	for _, t := range root.tables("egress") {
+		if !t.has("secret") {
+			t.fail("secret", `is missing; add secret.ref = "env://NAME", or remove the table: the policy alone opens a host`)
+		}
+		t.choice("protocol", "http")
+		route := readRoute(t, t.label())
+		route.Callers = readCallers(t)
+		routes = append(routes, route)
+	}
+	return routes
 }
 
-// Secret says where a secret comes from and where it goes in a request. It never holds the value.
-type Secret struct {
-	Scheme        string // "env" or "aws"
-	Name          string // what follows "://"
-	Placement     string // "header", "basic_auth" or "query_param"
-	Header        string
-	Prefix        string
-	Param         string
-	Always        bool // inject = "always"
-	PhantomPrefix string
+// readRoute reads what an [egress] table and an HTTP MCP server have in common.
+func readRoute(t *table, name string) Egress {
+	route := Egress{Name: name, Destinations: readDestinations(t)}
+	if secret := t.table("secret"); t.has("secret") {
+		route.Secret = readSecret(secret)
+	}
+	return route
+}
+
+func readCallers(t *table) []string {
+	callers := t.strings("callers")
+	if t.has("callers") && len(callers) == 0 {
+		t.fail("callers", "is empty; name a process, or remove the key to allow them all")
+	}
+	for _, caller := range callers {
+		if !slices.Contains(t.callers, caller) {
+			t.failEntry("callers", caller, "%q is not a process of this box; use one of %q", caller, t.callers)
+		}
+	}
+	return callers
 }

@@ -1,10 +1,175 @@
 package config
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+// ProjectDir is the folder in which a project keeps its box.toml and policy.dw.
+const ProjectDir = ".box"
+
+const (
+	maxFileBytes = 1 << 20
+	maxNesting   = 32
+)
 
 // Find returns the config that a command should use: named, unless it is empty; else ./box.toml or
 // ./.box/box.toml.
-func Find(named string) (string, error) { return named, nil }
+func Find(named string) (string, error) {
+	if named != "" {
+		return named, nil
+	}
+	for _, file := range []string{"box.toml", filepath.Join(ProjectDir, "box.toml")} {
+		if _, err := os.Lstat(file); !errors.Is(err, fs.ErrNotExist) {
+			return file, nil
+		}
+	}
+	return "", errors.New("no box.toml or .box/box.toml in this folder; run `box init`, or name one with --config")
+}
 
-// Load reads and checks a box.toml.
-func Load(file string) (*Config, error) { return nil, errors.ErrUnsupported }
+// loader is the state that the tables of one file share.
+type loader struct {
+	config *Config
+	opened []*table
+	faults []fault
+
+	grants  []grantSite
+	claims  []claim  // every destination so far
+	callers []string // every process so far
+}
+
+// Load reads and checks a box.toml. A refusal of its content is an *Error.
+func Load(file string) (*Config, error) {
+	root, err := open(file)
+	if err != nil {
+		return nil, err
+	}
+	c := root.config
+	readIdentity(root)
+	agent := root.table("agent")
+	readWorkspace(root, agent)
+	readPolicy(root)
+	c.Agent = readProcess(agent, roleAgent)
+	c.Tools = readTools(root)
+	c.Servers = readServers(root)
+	c.Egress = readEgress(root)
+	c.Inbound = readInbound(root.table("network"))
+	c.Telemetry = readTelemetry(root)
+	c.History = readHistory(root.table("history"))
+	c.Approval = readApproval(root.table("approval"))
+	c.Fleet = readFleet(root)
+	checkGrants(root.loader)
+
+	// A misspelt key comes first: it is the cause of the "missing" that follows from it.
+	for _, t := range root.opened {
+		if f, found := t.unknown(); found {
+			return nil, c.refusal(f)
+		}
+	}
+	return root.result()
+}
+
+// Locate reads only which box a box.toml names: File, Dir, Name, BoxDir, Home, StateRoot and DataDir.
+// It lets the operator stop a box, or read its records, after a tool or a granted folder has gone.
+func Locate(file string) (*Config, error) {
+	root, err := open(file)
+	if err != nil {
+		return nil, err
+	}
+	readIdentity(root)
+	return root.result()
+}
+
+func (l *loader) result() (*Config, error) {
+	if len(l.faults) > 0 {
+		return nil, l.config.refusal(l.faults[0])
+	}
+	return l.config, nil
+}
+
+func (l *loader) note(format string, args ...any) {
+	l.config.Notes = append(l.config.Notes, fmt.Sprintf(format, args...))
+}
+
+// open parses a file and returns its top-level table.
+func open(file string) (*table, error) {
+	file, err := filepath.Abs(file)
+	if err != nil {
+		return nil, err
+	}
+	home, err := os.UserHomeDir()
+	if err != nil || !filepath.IsAbs(home) {
+		return nil, errors.New("HOME is not an absolute path; set it to your home folder")
+	}
+	c := &Config{File: resolve(file), Dir: resolve(filepath.Dir(file)), Home: resolve(home)}
+	// A .box that is a link to a shared folder still belongs to this project.
+	if dir := filepath.Dir(file); filepath.Base(dir) == ProjectDir {
+		c.Dir = filepath.Join(resolve(filepath.Dir(dir)), ProjectDir)
+	}
+	if c.Text, err = readText(file); err != nil {
+		return nil, err
+	}
+	if line := tooDeep(c.Text); line > 0 {
+		return nil, &Error{File: c.File, Line: line, Problem: fmt.Sprintf("tables nest more than %d deep; no key is that deep, so remove it", maxNesting)}
+	}
+	root := &table{loader: &loader{config: c}}
+	root.opened = []*table{root}
+	if _, err := toml.Decode(c.Text, &root.values); err != nil {
+		syntax, _ := errors.AsType[toml.ParseError](err)
+		return nil, &Error{File: c.File, Line: max(syntax.Position.Line, 1), Key: syntax.LastKey, Problem: syntax.Message + "; correct the TOML there"}
+	}
+	return root, nil
+}
+
+func readText(file string) (string, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return "", fmt.Errorf("%w; name a box.toml with --config, or run `box init`", err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
+	if err != nil {
+		return "", fmt.Errorf("%w; name the box.toml file itself", err)
+	}
+	if len(data) > maxFileBytes {
+		return "", fmt.Errorf("%s is larger than 1 MiB; grant folders instead of each file in them", file)
+	}
+	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), nil
+}
+
+// tooDeep returns the line, if any, on which keys nest past the limit. The TOML parser takes time
+// quadratic in the depth, so this runs first.
+func tooDeep(text string) int {
+	if strings.Count(text, ".")+strings.Count(text, "{") <= 8*maxNesting {
+		return 0
+	}
+	quoted := regexp.MustCompile(`(?s)""".*?"""|'''.*?'''|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*`)
+	bare := quoted.ReplaceAllStringFunc(text, func(s string) string { return strings.Repeat("\n", strings.Count(s, "\n")) })
+	line, braces, dots := 1, 0, 0
+	for _, r := range bare {
+		switch r {
+		case '\n':
+			line, dots = line+1, 0
+		case ',', '=':
+			dots = 0
+		case '.':
+			dots++
+		case '{':
+			braces++
+		case '}':
+			braces--
+		}
+		if braces+dots > maxNesting {
+			return line
+		}
+	}
+	return 0
+}

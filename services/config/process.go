@@ -1,5 +1,12 @@
 package config
 
+import (
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+)
+
 // Process is the agent, a tool or a stdio MCP server.
 type Process struct {
 	Name   string // the table's label; empty for the agent
@@ -23,4 +30,88 @@ type Process struct {
 type Socket struct {
 	Path string
 	Env  string // for an env://NAME entry, NAME; the process's Env already maps it to Path
+}
+
+type role int
+
+const (
+	roleAgent role = iota
+	roleTool
+	roleServer
+)
+
+// readProcess reads the keys that every process has. Command is nil for an optional tool that is absent.
+func readProcess(t *table, role role) Process {
+	p := Process{Caller: strings.Join(t.key, "."), Workspace: t.config.Workspace, Env: readEnv(t)}
+	t.callers = append(t.callers, p.Caller)
+	t.require("command", `["program", "argument"] under [`+t.key.String()+"]")
+	optional := role == roleTool && t.bool("optional", false)
+	if p.Command = t.command("command", p.Env["PATH"], optional); p.Command != nil {
+		p.Program = resolve(p.Command[0])
+	}
+	p.Filesystem = readFilesystem(t.table("filesystem"), role)
+	if role == roleAgent {
+		t.forbid("is for tools and MCP servers: the agent always goes through the gateway", "network")
+		return p
+	}
+	p.Name = t.label()
+	if workspace := t.path("workspace", t.config.Workspace); workspace != "" {
+		checkWorkspace(t, workspace)
+		p.Workspace = workspace
+	}
+	network := t.table("network")
+	p.NativeEgress = !network.bool("contain_egress", true)
+	p.Sockets = readSockets(network, p.Env)
+	return p
+}
+
+func readTools(root *table) []Process {
+	var tools []Process
+	for _, t := range root.tables("tool") {
+		before := len(t.faults)
+		tool := readProcess(t, roleTool)
+		if tool.Command == nil {
+			// The folders of a toolchain that is not installed are absent too.
+			t.faults = append(t.faults[:before], slices.DeleteFunc(t.faults[before:], func(f fault) bool {
+				return f.absent && t.values["optional"] == true
+			})...)
+			continue
+		}
+		for _, other := range tools {
+			if slices.Equal(other.Command, tool.Command) {
+				t.fail("command", "is also the command of [%s]; remove one table, or give one more arguments", other.Caller)
+			}
+		}
+		tools = append(tools, tool)
+	}
+	return tools
+}
+
+// readSockets reads network.sockets. An env://NAME entry whose socket is not there is left out, since
+// an ssh-agent runs in some terminals and not in others.
+func readSockets(t *table, env map[string]string) []Socket {
+	var sockets []Socket
+	for _, written := range t.strings("sockets") {
+		variable, fromEnv := strings.CutPrefix(written, "env://")
+		path := os.Getenv(variable)
+		if !fromEnv {
+			variable, path = "", t.absolute("sockets", written, "")
+		} else if problem := variableProblem(variable); problem != "" {
+			t.failEntry("sockets", written, "%q %s; name another", variable, problem)
+		}
+		if info, err := os.Stat(path); err != nil || info.Mode().Type() != fs.ModeSocket || path[0] != '/' {
+			if !fromEnv {
+				t.failEntry("sockets", written, "%q is not a Unix socket; start its server, or correct the path", written)
+			} else if path != "" {
+				t.note("%s: %s names no socket, so it is left out", t.child("sockets"), variable)
+			}
+			continue
+		}
+		socket := Socket{Path: resolve(path), Env: variable}
+		if fromEnv {
+			env[variable] = socket.Path
+		}
+		sockets = append(sockets, socket)
+	}
+	return sockets
 }

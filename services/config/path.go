@@ -1,0 +1,99 @@
+package config
+
+import (
+	"iter"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+)
+
+// Within reports whether a clean absolute path is dir or lies under it.
+func Within(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+// resolve follows the links in as much of a clean absolute path as exists.
+func resolve(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// ancestors yields the folders above a clean absolute path, nearest first.
+func ancestors(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for dir := path; dir != filepath.Dir(dir); {
+			if dir = filepath.Dir(dir); !yield(dir) {
+				return
+			}
+		}
+	}
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// expand fills in the three names that differ between clones. Any other ${NAME} stays as it is.
+func (c *Config) expand(text string) string {
+	if !strings.Contains(text, "${BOX_") {
+		return text
+	}
+	return strings.NewReplacer("${BOX_WORKSPACE}", c.Workspace, "${BOX_DATA}", c.DataDir, "${BOX_GIT_DIR}", c.GitDir).Replace(text)
+}
+
+const maxPathBytes = 4096
+
+// absolute turns a written path into a clean absolute one, without following links. A relative path
+// starts from base, and is refused if base is empty. It returns "" for a path that it refuses.
+func (t *table) absolute(name, written, base string) string {
+	path := t.config.expand(written)
+	switch {
+	case written == "":
+		t.fail(name, "is an empty path; write a path, or remove it")
+	case len(written) > maxPathBytes:
+		t.fail(name, "is longer than %d bytes; write a shorter path", maxPathBytes)
+	case strings.ContainsFunc(written, unicode.IsControl):
+		t.failEntry(name, written, "%q holds a control character; remove it", written)
+	case path == "~" || strings.HasPrefix(path, "~/"):
+		return filepath.Join(t.config.Home, path[1:])
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	case base == "" || strings.ContainsAny(written[:1], "~$<"):
+		t.failEntry(name, written, "%q is not an absolute path; write it in full, or start it with ~/", written)
+	default:
+		return filepath.Join(base, path)
+	}
+	return ""
+}
+
+// path reads one path and follows its links. It need not exist. It is "" when the key is absent.
+func (t *table) path(name, base string) string {
+	written, ok := get[string](t, name, "a path in quotes")
+	if !ok {
+		return ""
+	}
+	if path := t.absolute(name, written, base); path != "" {
+		return resolve(path)
+	}
+	return ""
+}
+
+// file reads the path of an existing file, relative to box.toml. It is "" when the key is absent.
+func (t *table) file(name string) string {
+	path := t.path(name, t.config.Dir)
+	if info, err := os.Stat(path); path != "" && (err != nil || info.IsDir()) {
+		t.fail(name, "%q is not an existing file; correct the path", path)
+	}
+	return path
+}
+
+// isRelative reports whether a path is written from the workspace, as "." or "./src".
+func isRelative(written string) bool { return written == "." || strings.HasPrefix(written, "./") }
