@@ -1,0 +1,119 @@
+// Package consent keeps a project's .box folder from taking effect until the operator has seen it. The
+// folder arrives with a clone or a pull, and it decides what the box may reach and which secrets it gets.
+package consent
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"golang.org/x/sys/unix"
+
+	"boxwood/launcher/internal/printable"
+	"boxwood/services/config"
+)
+
+// files is the content that the operator accepts.
+type files struct {
+	Config []byte `json:"config"`
+	Policy []byte `json:"policy"`
+}
+
+// Check returns nil if the config may take effect with this policy text. If the operator has not
+// accepted both, it shows them, and asks when there is a terminal.
+func Check(cfg *config.Config, policy string) error {
+	if !Pending(cfg, policy) {
+		return nil
+	}
+	Show(os.Stderr, cfg, policy)
+	if !isTerminal(os.Stdin) || !isTerminal(os.Stderr) {
+		return fmt.Errorf("%s has not been accepted; read it above, then run `box accept`", printable.Line(cfg.Dir))
+	}
+	if err := Confirm(os.Stdin, os.Stderr); err != nil {
+		return err
+	}
+	return Accept(cfg, policy)
+}
+
+// Pending reports whether the config needs the operator's acceptance and lacks it.
+func Pending(cfg *config.Config, policy string) bool {
+	if !inProject(cfg) {
+		return false
+	}
+	known := accepted(cfg)
+	return string(known.Config) != cfg.Text || string(known.Policy) != policy
+}
+
+// inProject also covers a box.toml beside a .box folder: it would be found first, and the agent can
+// write there.
+func inProject(cfg *config.Config) bool {
+	_, err := os.Lstat(filepath.Join(cfg.Dir, config.ProjectDir, "box.toml"))
+	return err == nil || filepath.Base(cfg.Dir) == config.ProjectDir
+}
+
+// Show writes both files, or how they differ from what was last accepted.
+func Show(w io.Writer, cfg *config.Config, policy string) {
+	known := accepted(cfg)
+	for _, file := range []struct{ name, was, is string }{
+		{cfg.File, string(known.Config), cfg.Text},
+		{cfg.Policy, string(known.Policy), policy},
+	} {
+		name := printable.Line(file.name)
+		switch {
+		case file.was == file.is:
+		case file.was == "":
+			fmt.Fprintf(w, "==> %s is new:\n%s\n", name, printable.Text(file.is))
+		default:
+			fmt.Fprintf(w, "==> %s has changed:\n%s\n", name, printable.Text(udiff.Unified("accepted", "now", file.was, file.is)))
+		}
+	}
+}
+
+// Confirm asks the question, and returns nil only for a yes.
+func Confirm(in io.Reader, out io.Writer) error {
+	fmt.Fprint(out, "These files decide what the agent may reach and which of your secrets it may use. Accept them? [y/N] ")
+	answer, _ := bufio.NewReader(in).ReadString('\n')
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+		return errors.New("not accepted; to accept without a question, run `box accept --yes`")
+	}
+	return nil
+}
+
+// Accept records that the operator has seen this config and policy text, in this clone.
+func Accept(cfg *config.Config, policy string) error {
+	data, err := json.Marshal(files{Config: []byte(cfg.Text), Policy: []byte(policy)})
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(record(cfg)), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(record(cfg), data, 0o600)
+}
+
+// accepted is empty when the record is absent or damaged, so the operator is asked again.
+func accepted(cfg *config.Config) files {
+	var known files
+	if data, err := os.ReadFile(record(cfg)); err != nil || json.Unmarshal(data, &known) != nil {
+		return files{}
+	}
+	return known
+}
+
+// record lies outside box_dir, which the unaccepted file itself may name.
+func record(cfg *config.Config) string {
+	sum := sha256.Sum256([]byte(cfg.Dir + "\x00" + cfg.File))
+	return filepath.Join(cfg.StateRoot, "accepted", fmt.Sprintf("%x.json", sum[:16]))
+}
+
+func isTerminal(f *os.File) bool {
+	_, err := unix.IoctlGetWinsize(int(f.Fd()), unix.TIOCGWINSZ)
+	return err == nil
+}
