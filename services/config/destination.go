@@ -17,6 +17,28 @@ type Destination struct {
 	Suffix     string // for "host/*/suffix", as "/suffix"
 }
 
+// HostLoopback is the name by which a box reaches the loopback of the machine that it runs on.
+const HostLoopback = "host.box.internal"
+
+// Serves reports whether a host and port, in canonical form, are the destination's.
+func (d Destination) Serves(host string, port int) bool {
+	if port != d.Port && (d.Port != 0 || port != 443 && port != 80) {
+		return false
+	}
+	if d.Subdomains {
+		return strings.HasSuffix(host, "."+d.Host)
+	}
+	return host == d.Host
+}
+
+// Covers reports whether a canonical path is the destination's.
+func (d Destination) Covers(path string) bool {
+	if d.Suffix != "" {
+		return len(path) > len(d.Suffix) && strings.HasSuffix(path, d.Suffix)
+	}
+	return Within(path, d.Prefix)
+}
+
 // claim is a destination and the table that named it.
 type claim struct {
 	Destination
@@ -61,7 +83,7 @@ func parseDestination(text string) (d Destination, problem string) {
 	host = strings.TrimSuffix(strings.ToLower(host), ".")
 	d.Host, d.Subdomains = strings.CutPrefix(host, "*.")
 	if address, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
-		d.Host = address.String()
+		d.Host = address.Unmap().String()
 	} else if d.Host == "" || d.Host == "*" {
 		return d, "matches every host, or none; name the host that may have the secret"
 	} else if !madeOf(d.Host, "._-") || strings.Contains("."+d.Host+".", "..") {

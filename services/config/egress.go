@@ -1,27 +1,54 @@
 package config
 
 import (
+	"net/url"
 	"slices"
+	"strings"
 )
 
-// Egress is an [egress.NAME] table: a secret and the destinations that receive it.
+// Egress is an [egress.NAME] table: what the gateway does to requests for some destinations.
 type Egress struct {
 	Name         string
 	Destinations []Destination
-	Secret       Secret
-	Callers      []string // the processes that may use the secret; empty means all
+	Secret       Secret   // Scheme is empty when there is none
+	Callers      []string // the processes that may use the secret and the signature; empty means all
+	Fields       []Field
+
+	Sign           bool   // sign each request as this agent (RFC 9421)
+	SignatureAgent string // where the agent's key is published; may be empty
+}
+
+// Allows reports whether a process may use the table's secret.
+func (e *Egress) Allows(caller string) bool {
+	return len(e.Callers) == 0 || slices.Contains(e.Callers, caller)
+}
+
+// Routes returns the [egress] tables and those of the HTTP MCP servers.
+func (c *Config) Routes() []Egress {
+	routes := slices.Clone(c.Egress)
+	for _, server := range c.Servers {
+		if server.Route != nil {
+			routes = append(routes, *server.Route)
+		}
+	}
+	return routes
 }
 
 // readEgress reads the [egress] tables. The tools and servers have been read already.
 func readEgress(root *table) []Egress {
 	var routes []Egress
 	for _, t := range root.tables("egress") {
-		if !t.has("secret") {
-			t.fail("secret", `is missing; add secret.ref = "env://NAME", or remove the table: the policy alone opens a host`)
-		}
 		t.choice("protocol", "http")
 		route := readRoute(t, t.label())
 		route.Callers = readCallers(t)
+		route.Fields = readFields(t, routes)
+		readSigning(t, &route)
+		if !t.has("secret") && !route.Sign {
+			if len(route.Fields) == 0 {
+				t.fail("secret", `is missing; add secret.ref = "env://NAME", or remove the table: the policy alone opens a host`)
+			}
+			t.forbid("guards a secret or a signature, and this table has neither", "callers")
+		}
 		routes = append(routes, route)
 	}
 	return routes
@@ -47,4 +74,17 @@ func readCallers(t *table) []string {
 		}
 	}
 	return callers
+}
+
+func readSigning(t *table, route *Egress) {
+	if route.Sign = t.bool("sign", false); !route.Sign {
+		t.forbid("is for sign = true", "signature_agent")
+		return
+	}
+	route.SignatureAgent = t.string("signature_agent", "")
+	address, err := url.Parse(route.SignatureAgent)
+	plain := !strings.ContainsFunc(route.SignatureAgent, func(r rune) bool { return r <= ' ' || r > '~' })
+	if t.has("signature_agent") && (err != nil || address.Scheme != "https" || address.Host == "" || !plain) {
+		t.fail("signature_agent", `is not an https URL in ASCII; write where the key is published, as in "https://agent.example.com"`)
+	}
 }

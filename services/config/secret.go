@@ -8,42 +8,66 @@ import (
 
 // Secret says where a secret comes from and where it goes in a request. It never holds the value.
 type Secret struct {
-	Scheme        string // "env" or "aws"
-	Name          string // what follows "://"
+	Source
+	OAuth *OAuth // for FromOAuth
+
 	Placement     string // "header", "basic_auth" or "query_param"
 	Header        string
 	Prefix        string
 	Param         string
-	Always        bool // inject = "always"
+	Always        bool   // inject = "always"
+	Variable      string // the variable that holds the placeholder; may be empty with Always
 	PhantomPrefix string
+
+	Service, Region string // for FromAWS; empty when the host's name gives them
 }
 
 const maxPhantomPrefix = 64
 
-// readSecret reads a secret table. No refusal repeats ref, which may be a secret pasted by mistake.
 func readSecret(t *table) Secret {
 	var s Secret
-	s.Scheme, s.Name, _ = strings.Cut(t.string("ref", ""), "://")
+	scheme, name, _ := strings.Cut(t.string("ref", ""), "://")
 	switch {
-	case s.Scheme == "aws" && s.Name != "":
-		t.forbid("does not apply to aws://, which signs the request", "placement", "header", "prefix", "param", "inject", "phantom_prefix")
-		return s
-	case s.Scheme == "env" && s.Name != "":
-		if problem := variableProblem(s.Name); problem != "" {
-			t.fail("ref", "%q %s; keep the secret in another variable", s.Name, problem)
-		}
-	case s.Scheme == "credsd":
-		t.fail("ref", `credsd:// is not supported; use "aws://PROFILE"`)
+	case t.has("oauth"):
+		t.forbid("cannot stand beside secret.oauth", "ref", "command")
+		s.Scheme, s.OAuth = FromOAuth, readOAuth(t.table("oauth"))
+	case t.has("command"):
+		t.forbid("cannot stand beside secret.command", "ref")
+		s.Source = readCommandSource(t)
+	case scheme == FromAWS:
+		return readAWS(t, name)
+	case scheme == FromLogin:
+		s.Source, s.Variable = readLogin(t, name)
 	default:
-		t.fail("ref", `is not a reference, and a literal secret is refused; write "env://NAME" or "aws://PROFILE"`)
+		if s.Source = readReference(t, "ref"); s.Scheme == FromEnv {
+			s.Variable = s.Name
+		}
 	}
 	readPlacement(t, &s)
+	readPlaceholder(t, &s)
+	return s
+}
+
+func readAWS(t *table, profile string) Secret {
+	if strings.HasPrefix(profile, "@") {
+		t.fail("ref", `names no profile; write "aws://" for the default chain, which ends with the container's and the instance's role`)
+	}
+	t.forbid("does not apply to aws://, which signs the request", "placement", "header", "prefix", "param", "inject", "env", "phantom_prefix")
+	return Secret{Source: Source{Scheme: FromAWS, Name: profile}, Always: true, Service: t.string("service", ""), Region: t.string("region", "")}
+}
+
+func readPlaceholder(t *table, s *Secret) {
 	s.Always = t.choice("inject", "phantom", "always") == "always"
+	s.Variable = t.string("env", s.Variable)
+	if problem := variableProblem(s.Variable); t.has("env") && problem != "" {
+		t.fail("env", "%q %s; choose another", s.Variable, problem)
+	} else if s.Variable == "" && !s.Always {
+		t.fail("env", `is missing; add secret.env = "NAME" for the variable that holds the placeholder, or secret.inject = "always"`)
+	}
 	s.PhantomPrefix = t.string("phantom_prefix", "strands_box_")
 	if s.PhantomPrefix == "" || len(s.PhantomPrefix) > maxPhantomPrefix || !madeOf(s.PhantomPrefix, "-_.~") {
 		t.fail("phantom_prefix", "is not usable; write 1 to %d of the characters A-Z a-z 0-9 - _ . ~", maxPhantomPrefix)
 	}
-	return s
 }
 
 func readPlacement(t *table, s *Secret) {
