@@ -1,0 +1,38 @@
+package bus
+
+import "boxwood/services/vocabulary"
+
+// A Held is a request that waits for a person. It is the message of VerbHeld,
+// and the reply of VerbPending is a list of them, oldest first.
+type Held struct {
+	ID      string         `json:"id"` // short enough to type
+	Act     vocabulary.Act `json:"act"`
+	Rule    string         `json:"rule"`
+	Why     string         `json:"why"`
+	Since   int64          `json:"since"`   // Unix nanoseconds
+	Expires int64          `json:"expires"` // Unix nanoseconds
+}
+
+// An Answer is the request of VerbAnswer. The reply is the vocabulary.Verdict
+// that the held request then got.
+type Answer struct {
+	ID      string `json:"id"`
+	Approve bool   `json:"approve"`
+	By      string `json:"by"`
+}
+
+// A Budget is how much of a rule's limit is used. The reply of VerbBudgets is a
+// list of them.
+type Budget struct {
+	Rule   string `json:"rule"`
+	Key    string `json:"key,omitzero"` // for a budget that is kept per value
+	Used   int64  `json:"used"`
+	Limit  int64  `json:"limit"`
+	Window int64  `json:"window"` // seconds
+}
+
+// Pause is the request of VerbPause.
+type Pause struct {
+	Paused bool   `json:"paused"`
+	By     string `json:"by"`
+}

@@ -1,0 +1,175 @@
+package bus
+
+import (
+	"bytes"
+	"errors"
+
+	"boxwood/services/vocabulary"
+)
+
+// An EntryKind says what an Entry holds.
+type EntryKind string
+
+// The kinds of entry.
+const (
+	KindDecision EntryKind = "decision" // ID, Act and Verdict
+	KindOutcome  EntryKind = "outcome"  // ID, Ending and Output
+	KindControl  EntryKind = "control"  // Control
+)
+
+// An Entry is one event in the box's history, as policyd stamps it and historyd
+// stores it. Entries on disk outlive releases: add fields, and change none.
+type Entry struct {
+	Seq uint64 `json:"seq"` // from 1, with no gap
+	// Time is the box's own clock, in Unix nanoseconds. It strictly increases,
+	// and never runs faster than real time.
+	Time int64     `json:"time"`
+	Kind EntryKind `json:"kind"`
+
+	ID      string              `json:"id,omitzero"`
+	Act     *vocabulary.Act     `json:"act,omitzero"`
+	Verdict *vocabulary.Verdict `json:"verdict,omitzero"`
+	Ending  vocabulary.Ending   `json:"ending,omitzero"`
+	Output  vocabulary.Output   `json:"output,omitzero"`
+	Control *Control            `json:"control,omitzero"`
+}
+
+// The operations of a Control.
+const (
+	BoxStarted        = "box_started" // with Run and Clock
+	BoxStopped        = "box_stopped"
+	BoxPaused         = "box_paused"
+	BoxResumed        = "box_resumed"
+	PolicyInstalled   = "policy_installed" // with Run and Policy: after BoxStarted, and at each reload
+	PolicyRefused     = "policy_refused"
+	SchemaInstalled   = "schema_installed" // with Tools
+	DiscoveryComplete = "discovery_complete"
+	EgressNative      = "egress:native"
+)
+
+// A Control is an event of the box itself. It is also the request of VerbNote.
+type Control struct {
+	Operation string `json:"operation"`
+	Subject   string `json:"subject,omitzero"`
+	Detail    string `json:"detail,omitzero"`
+
+	Run    *Run    `json:"run,omitzero"`
+	Policy *Policy `json:"policy,omitzero"`
+	Tools  *Tools  `json:"tools,omitzero"`
+	Clock  *Clock  `json:"clock,omitzero"`
+}
+
+// A Run is what an auditor needs to know of one start of a box.
+type Run struct {
+	ID       string            `json:"id"`
+	Name     string            `json:"name"`
+	Version  string            `json:"version"`
+	Operator string            `json:"operator"`
+	Config   Source            `json:"config"`
+	Labels   map[string]string `json:"labels,omitempty"`
+	// Grants are the direct grants, as printed at start-up.
+	Grants []string `json:"grants,omitempty"`
+}
+
+// A Clock ties the box's clock to the machine's uptime, which cannot be set.
+type Clock struct {
+	Boot   string `json:"boot"`   // names one boot of the machine
+	Offset int64  `json:"offset"` // the box's time less the uptime
+}
+
+// A Batch is the message of VerbJournal. historyd appends the entries, syncs
+// them if asked, and only then delivers the reply. A reply waits for the syncs
+// of earlier batches too. If the write fails, it delivers a Failure instead.
+type Batch struct {
+	Epoch string `json:"epoch"` // from the Head; a batch of another is dropped
+	First uint64 `json:"first"` // the Seq of the first entry, or of the next if there is none
+	Count int    `json:"count"`
+	Time  int64  `json:"time"` // of the last entry so far
+	Sync  bool   `json:"sync,omitzero"`
+	// Controls says that a KindControl entry is among them.
+	Controls bool   `json:"controls,omitzero"`
+	Inbox    string `json:"inbox,omitzero"` // empty when nobody waits
+
+	Reply   []byte `json:"-"`
+	Entries []byte `json:"-"` // one line of JSON each, every one with its newline
+}
+
+// Encode gives a line for the batch, a line for the reply, and the entries.
+func (b *Batch) Encode() ([]byte, error) {
+	head, err := Marshal(b)
+	return bytes.Join([][]byte{head, b.Reply, b.Entries}, []byte{'\n'}), err
+}
+
+// DecodeBatch reverses Encode, without parsing or copying the entries.
+func DecodeBatch(data []byte) (Batch, error) {
+	var batch Batch
+	parts := bytes.SplitN(data, []byte{'\n'}, 3)
+	if len(parts) != 3 {
+		return batch, errors.New("a batch is cut short")
+	}
+	batch.Reply, batch.Entries = parts[1], parts[2]
+	return batch, Unmarshal(parts[0], &batch)
+}
+
+// A JournalRequest is the first frame on ServiceJournal. One field is set.
+type JournalRequest struct {
+	// Open, from policyd, starts a new epoch. historyd answers with a Head, and
+	// keeps the socket open while the epoch lasts. It closes the socket after a
+	// gap or a failed write, and policyd then opens another epoch.
+	Open *Retain `json:"open,omitzero"`
+	// Restore, from policyd, is answered with a Restored frame, the snapshot's
+	// bytes, the entries after it up to Through (a line of JSON each), an empty
+	// line, and a Failed frame. With no usable snapshot under the key, the
+	// entries begin at the oldest that is retained, or with the file that
+	// holds the time Since.
+	Restore *Restore `json:"restore,omitzero"`
+	// Snapshot, from policyd, is followed by its bytes, and answered with a
+	// Failed frame once it is stored. It is dropped unless its epoch is current;
+	// its batches may still be on their way.
+	Snapshot *Snapshot `json:"snapshot,omitzero"`
+	// Follow, from fleetd, is answered with the stored lines (entries and signed
+	// checkpoints) after that Seq, and each later one as it is stored.
+	Follow *uint64 `json:"follow,omitzero"`
+}
+
+// Retain says what the rules need kept.
+type Retain struct {
+	Horizon int64 `json:"horizon"` // nanoseconds
+}
+
+// Head describes the end of the stored history.
+type Head struct {
+	Epoch string `json:"epoch"`
+	Seq   uint64 `json:"seq"`
+	Time  int64  `json:"time"`
+	Clock Clock  `json:"clock"` // of the last BoxStarted
+	Run   string `json:"run"`   // the ID of the last BoxStarted
+	// Snapshots are those stored, without their bytes.
+	Snapshots []Snapshot `json:"snapshots"`
+	Error     string     `json:"error,omitzero"`
+}
+
+// Restore asks for the state of the rules with the given key.
+type Restore struct {
+	Key     string `json:"key"`
+	Since   int64  `json:"since"`
+	Through uint64 `json:"through"`
+}
+
+// Restored begins the answer to Restore.
+type Restored struct {
+	Bytes int64 `json:"bytes"` // of the snapshot; 0 for none
+}
+
+// A Snapshot is the state of the rules with the given key, after an entry.
+type Snapshot struct {
+	Epoch string `json:"epoch,omitzero"`
+	Key   string `json:"key"`
+	Seq   uint64 `json:"seq"`
+	Bytes int64  `json:"bytes"`
+}
+
+// Failed ends an exchange on ServiceJournal. Error is empty after a success.
+type Failed struct {
+	Error string `json:"error,omitzero"`
+}

@@ -1,0 +1,134 @@
+// Package call runs a command in another process: the caller passes arguments
+// and descriptors, relays signals, and gets the exit status. A caller that goes
+// away ends its command.
+package call
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+
+	"boxwood/services/link"
+)
+
+// The statuses that the box itself gives.
+const (
+	Failed   = 125
+	Refused  = 126
+	NotFound = 127
+)
+
+// A Request is a command to run. Its descriptors become 0, 1, 2 and onwards.
+type Request struct {
+	Argv  Words `json:"argv"`
+	Env   Words `json:"env"`
+	Dir   Word  `json:"dir"`
+	Umask int   `json:"umask"`
+
+	// For the launcher's spawn service: the shell:spawn permit that it checks,
+	// and the resolved program or the MCP server to start.
+	Permit  string `json:"permit,omitzero"`
+	Program Word   `json:"program,omitzero"`
+	Server  string `json:"server,omitzero"`
+}
+
+// An Exit ends a call.
+type Exit struct {
+	Status int `json:"status"` // 128+n after signal n
+	// Error says why the command could not be run.
+	Error string `json:"error,omitzero"`
+}
+
+type signalMessage struct {
+	Signal syscall.Signal `json:"signal"`
+}
+
+// Run makes a call on conn, which it closes, and waits for the exit. When ctx
+// ends, so does the command. Any error comes with the status Failed, unless the
+// other side named another.
+func Run(ctx context.Context, conn *link.Conn, request *Request, files []*os.File, signals <-chan os.Signal) (int, error) {
+	if err := conn.Send(request, files...); err != nil {
+		conn.Close()
+		return Failed, fmt.Errorf("the box could not start the command: %w", err)
+	}
+	return Wait(ctx, conn, signals)
+}
+
+// Wait is the second half of Run, for a caller that sends the Request itself
+// in order to close its copies of the descriptors.
+func Wait(ctx context.Context, conn *link.Conn, signals <-chan os.Signal) (int, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		defer conn.Close()
+		for {
+			select {
+			case signal := <-signals:
+				number, _ := signal.(syscall.Signal)
+				_ = conn.Send(signalMessage{number}) // a broken link fails the Receive below
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	var exit Exit
+	files, err := conn.Receive(&exit)
+	link.CloseAll(files)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return Failed, context.Cause(ctx)
+	case err != nil:
+		return Failed, fmt.Errorf("the box failed while running the command; try it again: %w", err)
+	case exit.Error != "":
+		return exit.Status, errors.New(exit.Error)
+	}
+	return exit.Status, nil
+}
+
+// A Call is a Request as the serving side sees it.
+type Call struct {
+	Request
+	// Files are closed when the handler returns, if it has not closed them.
+	Files   []*os.File
+	Signals <-chan syscall.Signal
+}
+
+// Serve answers the one call on conn, and closes it. The handler's context ends
+// when the caller goes away before the handler has returned.
+func Serve(conn *link.Conn, handle func(context.Context, *Call) Exit) {
+	defer conn.Close()
+	signals := make(chan syscall.Signal, 16)
+	call := &Call{Signals: signals}
+	files, err := conn.Receive(&call.Request)
+	if err != nil {
+		_ = conn.Send(Exit{Status: Failed, Error: err.Error()}) // the caller may be gone
+		return
+	}
+	call.Files = files
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	go func() {
+		defer cancel()
+		relaySignals(conn, signals)
+	}()
+	exit := handle(ctx, call)
+	link.CloseAll(call.Files)
+	_ = conn.Send(exit) // the caller may be gone
+}
+
+func relaySignals(conn *link.Conn, signals chan<- syscall.Signal) {
+	for {
+		var message signalMessage
+		files, err := conn.Receive(&message)
+		link.CloseAll(files)
+		if err != nil {
+			return
+		}
+		select {
+		case signals <- message.Signal:
+		default: // signals coalesce, as the kernel's do
+		}
+	}
+}
