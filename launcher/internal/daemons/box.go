@@ -1,11 +1,12 @@
 package daemons
 
 import (
-	"net"
 	"os"
 	"syscall"
 
+	"boxwood/bus"
 	"boxwood/services/config"
+	"boxwood/services/link"
 	"boxwood/services/sandbox"
 	"boxwood/services/tooltable"
 )
@@ -19,6 +20,8 @@ type Box struct {
 	RunID   string
 	Observe bool
 	Labels  map[string]string
+	// Grants are the direct grants, as printed at start-up.
+	Grants []string
 
 	// Binaries is the folder of Boxwood's own programs.
 	Binaries string
@@ -34,12 +37,14 @@ type Box struct {
 type Launcher interface {
 	// Listen makes a TCP listener on 127.0.0.1 of the box's loopback. Port 0 picks a free one.
 	Listen(port int) (listener *os.File, bound int, err error)
-	// Dial connects to one of a daemon's Sockets, which starts that daemon.
-	Dial(service string) (*net.UnixConn, error)
+	// Dial connects to a daemon's service as bus.Launcher, which starts that daemon.
+	Dial(service bus.Service) (*link.Conn, error)
 	// Sandbox returns what the agent, a tool or a server would start with, furnished by every daemon.
 	Sandbox(process *config.Process) (*Sandbox, error)
 	// Start runs a program in a new sandbox.
 	Start(job Job) (Process, error)
+	// Stop ends the run as `box stop` does.
+	Stop(by string)
 	// Warn tells the operator something, on one line.
 	Warn(format string, args ...any)
 }

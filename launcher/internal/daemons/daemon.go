@@ -3,17 +3,18 @@
 package daemons
 
 import (
-	"net"
 	"os"
 
+	"boxwood/bus"
 	"boxwood/services/config"
+	"boxwood/services/link"
 	"boxwood/services/sandbox"
 )
 
 // Daemon is one daemon's part in one run.
 type Daemon struct {
 	// Eager daemons start with the box, and the agent waits until they are ready. The others start
-	// when one of their Sockets or Listeners is first used.
+	// when one of their services, Listeners or AgentSockets is first used.
 	Eager bool
 	// Profile is the daemon's sandbox. The launcher adds the right to execute its own command.
 	Profile sandbox.Profile
@@ -26,19 +27,21 @@ type Daemon struct {
 	Files map[string]*os.File
 	// Listeners, from Box.Listen, are passed like Files.
 	Listeners map[string]*os.File
-	// Sockets name the services that the daemon serves. The launcher makes a Unix listener for each,
-	// passes it under that name, and connects those whom the table of services lets dial it.
-	Sockets []string
-	// AgentSockets are Sockets that the agent reaches too, at sandbox.SocketPath.
+	// AgentSockets name Unix listeners that the launcher makes and passes like Listeners. The agent
+	// reaches each at sandbox.SocketPath.
 	AgentSockets []string
 
-	// Services are served by the launcher. Each call has its own goroutine, and closes the connection.
-	Services map[string]func(from string, conn *net.UnixConn)
+	// Services are served by the launcher, to those whom bus.Services lets dial them. Each call has its
+	// own goroutine, and closes the connection.
+	Services map[bus.Service]func(from bus.Identity, conn *link.Conn)
 	// Furnish adds to the sandbox of the agent, a tool or an MCP server, each time that one starts.
 	Furnish func(process *config.Process, sandbox *Sandbox) error
-	// Serve has the file gate serve a tree on a FUSE descriptor that is already mounted in the sandbox
-	// of caller. The launcher closes its own copy afterwards. Only one daemon sets it.
+	// Serve has the file gate serve a tree on a FUSE descriptor that is mounted for the sandboxes
+	// of caller. The daemon is ready by then, and the launcher closes its own copy afterwards. Only one
+	// daemon sets it.
 	Serve func(caller string, tree sandbox.Served, fuse *os.File) error
+	// Attach, if set, is given the launcher's own connection to the bus before any daemon starts.
+	Attach func(conn *bus.Conn) error
 	// Close, if set, is called when the run ends.
 	Close func()
 }
