@@ -1,0 +1,71 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+)
+
+// expandShorthands replaces calls of the host's shorthands. Their parameters stand for any run of tokens,
+// which lets one take a field's name or hold both Cedar and a block, as no macro can.
+func (e *expander) expandShorthands(tokens []Token, inBlock bool) []Token {
+	out := make([]Token, 0, len(tokens))
+	for c := (&Cursor{Tokens: tokens}); c.Index < len(tokens); {
+		token := c.Next()
+		switch {
+		case token.Kind != TokenName || c.Index == len(tokens):
+			out = append(out, token)
+		case token.Text == "temporal" && c.Peek(0).Text == "{":
+			out = append(append(out, token), e.expandShorthands(c.group("{"), true)...)
+		case c.Peek(0).Text == "(" && !qualified(out) && e.macros[token.Text] == nil && e.shorthands()[token.Text] != nil:
+			out = append(out, e.expandShorthands(e.shorthand(token, c.arguments(), inBlock), inBlock)...)
+		default:
+			out = append(out, token)
+		}
+	}
+	return out
+}
+
+// qualified reports whether the next name continues a path.
+func qualified(before []Token) bool {
+	return len(before) > 0 && (before[len(before)-1].Text == "." || before[len(before)-1].Text == "::")
+}
+
+func (e *expander) shorthand(name Token, args [][]Token, inBlock bool) []Token {
+	forms := e.shorthands()[name.Text]
+	i := slices.IndexFunc(forms, func(m *macro) bool { return len(m.params) == len(args) })
+	if i < 0 {
+		var usage []string
+		for _, m := range forms {
+			usage = append(usage, name.Text+"("+strings.ToUpper(strings.ReplaceAll(strings.Join(m.params, ", "), "?", ""))+")")
+		}
+		Fail(name.At, "%s does not take %d arguments; write %s", name, len(args), strings.Join(usage, " or "))
+	}
+	m, suffix := forms[i], e.suffix()
+	if inBlock && !m.temporal {
+		Fail(name.At, "%s cannot be used inside a temporal block; write when { %s(...) }", name, name.Text)
+	}
+	var body []Token
+	for _, token := range inside(m.group) {
+		token.At = name.At
+		switch last := len(body) - 1; {
+		case token.Kind == TokenParam:
+			body = append(body, args[slices.Index(m.params, token.Text)]...)
+		case token.Kind == TokenFresh:
+			body = append(body, Token{TokenName, token.Text + suffix, name.At})
+		case token.Kind == TokenString && last >= 0 && body[last].Kind == TokenString:
+			// A string after a string argument extends it, as a path does a folder.
+			body[last].Text = strings.TrimSuffix(body[last].Text[:len(body[last].Text)-1], "/") + token.Text[1:]
+		default:
+			body = append(body, token)
+		}
+	}
+	e.spend(name.At, len(body))
+	if m.temporal && !inBlock {
+		return append([]Token{{TokenName, "temporal", name.At}}, enclose("{", body, name.At)...)
+	}
+	return enclose("(", body, name.At)
+}
+
+func enclose(bracket string, tokens []Token, at Pos) []Token {
+	return slices.Concat([]Token{{TokenSymbol, bracket, at}}, tokens, []Token{{TokenSymbol, closers[bracket], at}})
+}
