@@ -20,12 +20,14 @@ const (
 	NotFound = 127
 )
 
-// A Request is a command to run. Its descriptors become 0, 1, 2 and onwards.
+// A Request is a command to run.
 type Request struct {
 	Argv  Words `json:"argv"`
 	Env   Words `json:"env"`
 	Dir   Word  `json:"dir"`
 	Umask int   `json:"umask"`
+	// Numbers gives each descriptor its number. Without it they are 0, 1, 2 and onwards.
+	Numbers []int `json:"numbers,omitzero"`
 
 	// For the launcher's spawn service: the shell:spawn permit that it checks,
 	// and the resolved program or the MCP server to start.
