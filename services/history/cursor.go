@@ -1,0 +1,195 @@
+package history
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sort"
+
+	"boxwood/services/chain"
+)
+
+// Cursor reads stored lines in order and checks each against the chain, though not the signatures.
+type Cursor struct {
+	dir     Dir
+	segment uint64 // 0 before the history has one
+	file    *os.File
+	lines   *chain.Lines
+	offset  int64
+	at      chain.Position
+}
+
+// Cursor returns a cursor before entry from, or before the oldest entry kept if that is later.
+func (d Dir) Cursor(from uint64) (*Cursor, error) {
+	return d.search(func(line []byte) bool {
+		_, link, err := chain.Split(line)
+		return err != nil || link.N >= from
+	})
+}
+
+// search returns a cursor before the first line that is wanted, as all the lines after it must be.
+func (d Dir) search(wanted func(line []byte) bool) (*Cursor, error) {
+	c := &Cursor{dir: d, lines: chain.NewLines(nil)}
+	segments, err := d.segments()
+	if err != nil || len(segments) == 0 {
+		return c, err
+	}
+	later := sort.Search(len(segments)-1, func(i int) bool {
+		line := d.firstLine(segments[i+1])
+		return line == nil || wanted(line)
+	})
+	if err := c.enter(segments[later]); err != nil {
+		return nil, err
+	}
+	// Bisect the bytes: low is always the start of a line, and no line before it is wanted.
+	low := int64(0)
+	high, err := c.file.Seek(0, io.SeekEnd)
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	for low < high {
+		probe := low + (high-low)/2
+		line, end := c.lineFrom(probe)
+		_, link, err := chain.Split(line)
+		if err != nil || wanted(line) {
+			high = probe
+		} else {
+			low, c.at = end, link.Position
+		}
+	}
+	if low == 0 {
+		line, _ := c.lineFrom(0)
+		if _, link, _ := chain.Split(line); link.Prev != nil {
+			c.at.Hash = *link.Prev
+		}
+	}
+	c.seek(low)
+	return c, nil
+}
+
+// lineFrom returns the first whole line that starts at or after an offset, if any, and where it ends.
+func (c *Cursor) lineFrom(offset int64) (line []byte, end int64) {
+	end = max(0, offset-1)
+	c.seek(end)
+	if offset > 0 {
+		partial, _ := c.lines.Next()
+		end += int64(len(partial))
+	}
+	line, err := c.lines.Next()
+	if err != nil {
+		return nil, end
+	}
+	return line, end + int64(len(line))
+}
+
+// firstLine returns the first line of a segment, or nil if it has none.
+func (d Dir) firstLine(segment uint64) []byte {
+	c := Cursor{dir: d, lines: chain.NewLines(nil)}
+	defer c.Close()
+	if c.enter(segment) != nil {
+		return nil
+	}
+	line, _ := c.lineFrom(0)
+	return line
+}
+
+func (c *Cursor) enter(segment uint64) error {
+	file, err := os.Open(c.dir.segment(segment))
+	if err != nil {
+		return err
+	}
+	c.Close()
+	c.segment, c.file, c.at.N = segment, file, segment-1
+	c.seek(0)
+	return nil
+}
+
+func (c *Cursor) seek(offset int64) {
+	c.offset = offset
+	c.lines.Reset(&rampReader{file: c.file, offset: offset, limit: 2 << 10})
+}
+
+// rampReader reads little at first, as a probe needs, and more as the reading goes on.
+type rampReader struct {
+	file   *os.File
+	offset int64
+	limit  int
+}
+
+func (r *rampReader) Read(buffer []byte) (int, error) {
+	buffer = buffer[:min(len(buffer), r.limit)]
+	n, err := r.file.ReadAt(buffer, r.offset)
+	r.offset, r.limit = r.offset+int64(n), 2*max(len(buffer), r.limit/2)
+	return n, err
+}
+
+// Position is that of the line that Next last returned, or of the line before the first that it will.
+func (c *Cursor) Position() chain.Position { return c.at }
+
+// Next returns the next line, with its newline, valid until the next call. At the end it returns
+// io.EOF, and may be called again for the lines written since.
+func (c *Cursor) Next() ([]byte, error) {
+	line, err := c.read()
+	if errors.Is(err, io.EOF) {
+		line, err = c.readOn()
+	}
+	if err != nil {
+		return nil, err
+	}
+	body, link, err := chain.Split(line)
+	if errors.As(err, new(chain.NewerFormatError)) {
+		return nil, fmt.Errorf("%s: %w", c.file.Name(), err)
+	}
+	if err != nil || c.at.Next(body) != link.Position {
+		c.seek(c.offset)
+		return nil, c.dir.damaged("record %d in %s is not as it was written", c.at.N+1, c.file.Name())
+	}
+	c.at = link.Position
+	c.offset += int64(len(line))
+	return line, nil
+}
+
+// read returns the next whole line of the current segment.
+func (c *Cursor) read() ([]byte, error) {
+	if c.file == nil {
+		return nil, io.EOF
+	}
+	line, err := c.lines.Next()
+	if err != nil {
+		c.seek(c.offset)
+	}
+	return line, err
+}
+
+// readOn continues in the next segment, if there is one.
+func (c *Cursor) readOn() ([]byte, error) {
+	segments, err := c.dir.segments()
+	if err != nil {
+		return nil, err
+	}
+	next, _ := slices.BinarySearch(segments, c.segment+1)
+	if next == len(segments) {
+		return nil, io.EOF
+	}
+	// The current segment is complete now, but may not have been a moment ago.
+	if line, err := c.read(); !errors.Is(err, io.EOF) {
+		return line, err
+	}
+	if c.file != nil && segments[next] != c.at.N+1 {
+		return nil, c.dir.damaged("records %d to %d are missing", c.at.N+1, segments[next]-1)
+	}
+	if err := c.enter(segments[next]); err != nil {
+		return nil, err
+	}
+	return c.read()
+}
+
+// Close releases the cursor's file.
+func (c *Cursor) Close() {
+	if c.file != nil {
+		_ = c.file.Close() // it was only read
+	}
+}

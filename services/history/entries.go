@@ -1,0 +1,136 @@
+package history
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"time"
+
+	"boxwood/bus"
+)
+
+// pollPeriod is how often a follower looks for new entries.
+const pollPeriod = 50 * time.Millisecond
+
+// Range selects entries. A field that is zero sets no limit.
+type Range struct {
+	From, Through uint64    // both included
+	Since, Until  time.Time // Since is included, Until is not
+	// NoOutcomes leaves out the outcomes, which spares parsing half of the entries.
+	NoOutcomes bool
+	// Follow waits for more entries at the end. It calls Idle, if set, each time that it starts to wait.
+	Follow bool
+	Idle   func()
+}
+
+// Entries yields the entries in a range, oldest first, in constant memory, and stops after an error.
+// It yields nothing for a box that has never run. Each entry is the caller's to keep.
+func (d Dir) Entries(ctx context.Context, r Range) iter.Seq2[*bus.Entry, error] {
+	return func(yield func(*bus.Entry, error) bool) {
+		if err := d.each(ctx, r, func(entry *bus.Entry) bool { return yield(entry, nil) }); err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+func (d Dir) each(ctx context.Context, r Range, visit func(*bus.Entry) bool) error {
+	cursor, err := d.Seek(r.From, r.Since)
+	if err != nil {
+		return err
+	}
+	defer cursor.Close()
+	for idle := false; r.Through == 0 || cursor.Position().N < r.Through; {
+		line, err := cursor.Next()
+		switch {
+		case errors.Is(err, io.EOF) && r.Follow:
+			if !idle && r.Idle != nil {
+				r.Idle()
+			}
+			idle = true
+			if !Sleep(ctx, pollPeriod) {
+				return nil
+			}
+			continue
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		}
+		idle = false
+		if r.NoOutcomes && isOutcome(line) {
+			continue
+		}
+		entry := new(bus.Entry)
+		if err := bus.Unmarshal(line, entry); err != nil {
+			return fmt.Errorf("record %d: %w", cursor.Position().N, err)
+		}
+		at := time.Unix(0, entry.Time)
+		if !r.Until.IsZero() && !at.Before(r.Until) {
+			return nil
+		}
+		if entry.Seq >= r.From && !at.Before(r.Since) && !visit(entry) {
+			return nil
+		}
+	}
+	return nil
+}
+
+// isOutcome looks only before the first nested object, where none of the agent's text can be.
+func isOutcome(line []byte) bool {
+	top, _, _ := bytes.Cut(line[1:], []byte("{"))
+	return bytes.Contains(top, []byte(`"kind":"`+bus.KindOutcome+`"`))
+}
+
+// Seek returns a cursor before the first entry that is neither before entry from nor earlier than since.
+func (d Dir) Seek(from uint64, since time.Time) (*Cursor, error) {
+	if since.IsZero() {
+		return d.Cursor(from)
+	}
+	return d.search(func(line []byte) bool {
+		stamp, err := stampOf(line)
+		return err != nil || stamp.Seq >= from && !time.Unix(0, stamp.Time).Before(since)
+	})
+}
+
+// Last returns the number of the last entry stored.
+func (d Dir) Last() (uint64, error) {
+	cursor, err := d.search(func([]byte) bool { return false })
+	if err != nil {
+		return 0, err
+	}
+	defer cursor.Close()
+	return cursor.Position().N, nil
+}
+
+// SegmentAt returns a cursor at the start of the segment that holds a time.
+func (d Dir) SegmentAt(at time.Time) (*Cursor, error) {
+	cursor, err := d.Seek(0, at)
+	if err != nil {
+		return nil, err
+	}
+	cursor.Close()
+	return d.Cursor(cursor.segment)
+}
+
+type stamp struct {
+	Seq  uint64 `json:"seq"`
+	Time int64  `json:"time"`
+}
+
+func stampOf(line []byte) (s stamp, err error) {
+	err = bus.Unmarshal(line, &s)
+	return s, err
+}
+
+// Sleep waits for a time, and reports false if the context ended first.
+func Sleep(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(duration):
+		return true
+	}
+}
