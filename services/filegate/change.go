@@ -1,0 +1,148 @@
+package filegate
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// create makes a new entry in a directory.
+func (g *Gate) create(verb, name string, op *operation, act func(dir int, base string) error) error {
+	return settle(verb, name, func() error {
+		p := g.resolve(name, entry)
+		return g.do(completed, func() error { return g.onVacancy(p, op == createDir, act) }, op.of(p))
+	})
+}
+
+func (g *Gate) onVacancy(p *place, forDir bool, act func(dir int, base string) error) error {
+	switch {
+	case p.exists():
+		return unix.EEXIST
+	case p.fault != nil:
+		return p.fault
+	case p.slash && !forDir:
+		return unix.ENOENT
+	}
+	return g.inParent(p.path, act)
+}
+
+// Mkdir makes a directory.
+func (g *Gate) Mkdir(name string, perm fs.FileMode) error {
+	return g.create("mkdir", name, createDir, func(dir int, base string) error {
+		return unix.Mkdirat(dir, base, permissionBits(perm&^g.umask))
+	})
+}
+
+// MkdirAll makes a directory and its missing parents. It asks only about those that it makes, or
+// read_metadata if there are none.
+func (g *Gate) MkdirAll(name string, perm fs.FileMode) error {
+	if p := g.resolve(name, follow); p.isDir() && p.fault == nil {
+		_, err := g.Stat(name)
+		return err
+	}
+	return g.mkdirs(name, perm)
+}
+
+func (g *Gate) mkdirs(name string, perm fs.FileMode) error {
+	parent, _ := path.Split(strings.TrimRight(name, "/"))
+	if parent != "" && errors.Is(g.resolve(parent, follow).missing(), unix.ENOENT) {
+		if err := g.mkdirs(strings.TrimRight(parent, "/"), perm); err != nil {
+			return err
+		}
+	}
+	err := g.Mkdir(name, perm)
+	if errors.Is(err, unix.EEXIST) && g.resolve(name, follow).isDir() {
+		return nil
+	}
+	return err
+}
+
+// Mkfifo makes a named pipe.
+func (g *Gate) Mkfifo(name string, perm fs.FileMode) error {
+	return g.Mknod(name, fs.ModeNamedPipe|perm)
+}
+
+// Mknod makes an empty file, a named pipe or the name of a socket, but no device. It asks write_content.
+func (g *Gate) Mknod(name string, mode fs.FileMode) error {
+	return g.create("mknod", name, writeContent, func(dir int, base string) error {
+		if mode.Type()&^(fs.ModeNamedPipe|fs.ModeSocket) != 0 {
+			return unix.EPERM
+		}
+		return g.makeNode(dir, base, KernelMode(mode&^g.umask))
+	})
+}
+
+// Symlink makes a link at name. Its target is decided whenever the link is followed.
+func (g *Gate) Symlink(target, name string) error {
+	return g.create("symlink", name, symlink, func(dir int, base string) error {
+		return unix.Symlinkat(target, dir, base)
+	})
+}
+
+// change acts on an entry that exists.
+func (g *Gate) change(verb, name string, op *operation, last ending, act func(dir int, base string) error) error {
+	return settle(verb, name, func() error {
+		p := g.resolve(name, last)
+		return g.do(completed, func() error { return g.onEntry(p, act) }, op.of(p))
+	})
+}
+
+// Chmod asks set_permissions.
+func (g *Gate) Chmod(name string, mode fs.FileMode) error {
+	return g.change("chmod", name, setPermissions, follow, func(dir int, base string) error {
+		return chmodEntry(dir, base, permissionBits(mode))
+	})
+}
+
+// Lchown asks set_permissions. An id of -1 is left as it is.
+func (g *Gate) Lchown(name string, uid, gid int) error { return g.chown(name, noFollow, uid, gid) }
+
+// Chown is Lchown of what a link leads to.
+func (g *Gate) Chown(name string, uid, gid int) error { return g.chown(name, follow, uid, gid) }
+
+func (g *Gate) chown(name string, last ending, uid, gid int) error {
+	return g.change("chown", name, setPermissions, last, func(dir int, base string) error {
+		return unix.Fchownat(dir, base, uid, gid, unix.AT_SYMLINK_NOFOLLOW)
+	})
+}
+
+// Chtimes asks write_content. It leaves a zero time unchanged.
+func (g *Gate) Chtimes(name string, atime, mtime time.Time) error {
+	return g.chtimes(name, follow, atime, mtime)
+}
+
+// Lchtimes is Chtimes of a link itself.
+func (g *Gate) Lchtimes(name string, atime, mtime time.Time) error {
+	return g.chtimes(name, noFollow, atime, mtime)
+}
+
+func (g *Gate) chtimes(name string, last ending, atime, mtime time.Time) error {
+	return g.change("chtimes", name, setTimes, last, func(dir int, base string) error {
+		return unix.UtimesNanoAt(dir, base, []unix.Timespec{Timespec(atime), Timespec(mtime)}, unix.AT_SYMLINK_NOFOLLOW)
+	})
+}
+
+// Timespec converts a time for utimensat(2), with the zero time for "unchanged".
+func Timespec(t time.Time) unix.Timespec {
+	if t.IsZero() {
+		return unix.Timespec{Nsec: timeOmit}
+	}
+	return unix.Timespec{Sec: t.Unix(), Nsec: int64(t.Nanosecond())}
+}
+
+// Truncate asks write_content.
+func (g *Gate) Truncate(name string, size int64) error {
+	return g.change("truncate", name, writeContent, follow, func(dir int, base string) error {
+		fd, err := unix.Openat(dir, base, os.O_WRONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
+		if err != nil {
+			return err
+		}
+		defer closeFD(fd)
+		return unix.Ftruncate(fd, size)
+	})
+}

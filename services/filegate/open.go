@@ -1,0 +1,208 @@
+package filegate
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// openFlags are the flags that reach the kernel. The others could yield a descriptor that stands for
+// more than one file's content.
+const openFlags = unix.O_ACCMODE | unix.O_APPEND | unix.O_CREAT | unix.O_EXCL | unix.O_SYNC | unix.O_DSYNC |
+	unix.O_NONBLOCK | passedFlags
+
+// Open opens a file for reading. A directory is refused with EISDIR: see List.
+func (g *Gate) Open(name string) (*os.File, error) { return g.OpenFile(name, os.O_RDONLY, 0) }
+
+// Create opens a file for writing only, emptied or new.
+func (g *Gate) Create(name string) (*os.File, error) {
+	return g.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+}
+
+// OpenFile asks read_content, write_content or both, as flag requires.
+func (g *Gate) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
+	return asFile(name)(g.OpenDescriptor(name, flag, perm))
+}
+
+// OpenDescriptor is OpenFile for a caller that passes the descriptor on.
+func (g *Gate) OpenDescriptor(name string, flag int, perm fs.FileMode) (int, error) {
+	var operations []*operation
+	if flag&unix.O_ACCMODE != unix.O_WRONLY {
+		operations = append(operations, readContent)
+	}
+	if flag&unix.O_ACCMODE != unix.O_RDONLY || flag&(unix.O_CREAT|unix.O_TRUNC) != 0 {
+		operations = append(operations, writeContent)
+	}
+	return g.open(name, flag, perm, operations...)
+}
+
+// OpenProgram opens a file that the kernel is about to run. It asks exec, and read_content too, since a
+// running program can read itself.
+func (g *Gate) OpenProgram(name string) (int, error) {
+	return g.open(name, unix.O_RDONLY, 0, execute, readContent)
+}
+
+func asFile(name string) func(int, error) (*os.File, error) {
+	return func(fd int, err error) (*os.File, error) {
+		if err != nil {
+			return nil, err
+		}
+		return os.NewFile(uintptr(fd), name), nil
+	}
+}
+
+func (g *Gate) open(name string, flag int, perm fs.FileMode, operations ...*operation) (int, error) {
+	last := follow
+	if flag&unix.O_NOFOLLOW != 0 || exclusive(flag) {
+		last = noFollow
+	}
+	o := opening{gate: g, flag: flag, mode: permissionBits(perm &^ g.umask), fd: -1}
+	err := settle("open", name, func() error {
+		if o.fd < 0 {
+			o.at = g.resolve(name, last)
+		}
+		questions := make([]question, len(operations))
+		for i, op := range operations {
+			questions[i] = op.of(o.at)
+		}
+		return g.do(issued, o.act, questions...)
+	})
+	if err != nil {
+		o.abandon()
+	}
+	return o.fd, err
+}
+
+// opening is one open, across the attempts at it.
+type opening struct {
+	gate *Gate
+	at   *place
+	flag int
+	mode uint32
+	fd   int
+	// empty says that the file is new, so that there is nothing to truncate.
+	empty bool
+}
+
+// act opens the file that was decided. If another has taken its name, that one is held, untouched, for
+// the next decision, so that a file which is replaced all the time can still be opened.
+func (o *opening) act() (err error) {
+	if o.fd < 0 {
+		if o.fd, err = o.descriptor(); err != nil {
+			return err
+		}
+		var now unix.Stat_t
+		if err := unix.Fstat(o.fd, &now); err != nil {
+			return err
+		}
+		replaced := o.at.exists() && !o.at.holds(&now)
+		o.empty = !o.at.exists() && now.Size == 0
+		o.at.stat, o.at.absent = now, nil
+		if replaced {
+			return errChanged
+		}
+	}
+	if o.at.isDir() {
+		return unix.EISDIR
+	}
+	if o.flag&unix.O_TRUNC != 0 && o.at.is(unix.S_IFREG) && !o.empty {
+		return unix.Ftruncate(o.fd, 0)
+	}
+	return nil
+}
+
+func exclusive(flag int) bool { return flag&unix.O_EXCL != 0 && flag&unix.O_CREAT != 0 }
+
+func (o *opening) descriptor() (int, error) {
+	p, flag := o.at, o.flag&openFlags|unix.O_NOCTTY
+	switch {
+	case p.fault != nil:
+		return -1, p.fault
+	case p.exists() && exclusive(flag):
+		return -1, unix.EEXIST
+	case p.isLink():
+		return -1, unix.ELOOP
+	case p.slash && flag&unix.O_CREAT != 0:
+		return -1, unix.EISDIR
+	case p.is(unix.S_IFIFO) && flag&unix.O_NONBLOCK == 0:
+		return o.gate.openPipe(p.path, flag&^unix.O_CREAT)
+	}
+	return o.gate.openDecided(p.path, flag, o.mode)
+}
+
+// openPipe waits for the other end of a named pipe. If the caller gives up, it is that end itself.
+func (g *Gate) openPipe(path string, flag int) (int, error) {
+	opened := make(chan struct{})
+	stop := context.AfterFunc(g.ctx, func() {
+		if fd, err := g.openDecided(path, unix.O_RDWR|unix.O_NONBLOCK, 0); err == nil {
+			<-opened
+			closeFD(fd)
+		}
+	})
+	fd, err := g.openDecided(path, flag, 0)
+	close(opened)
+	if stop(); err == nil && g.ctx.Err() != nil {
+		closeFD(fd)
+		return -1, g.ctx.Err()
+	}
+	return fd, err
+}
+
+func (o *opening) abandon() {
+	if o.fd >= 0 {
+		closeFD(o.fd)
+		o.fd = -1
+	}
+}
+
+// OpenEach opens files for reading; keep a batch to a few hundred, since each holds a descriptor.
+func (g *Gate) OpenEach(names []string) []Result[*os.File] {
+	results := make([]Result[*os.File], len(names))
+	for i, opened := range g.OpenDescriptors(names) {
+		results[i].Value, results[i].Err = asFile(names[i])(opened.Value, opened.Err)
+	}
+	return results
+}
+
+// OpenDescriptors is OpenEach without the cost of an os.File for each.
+func (g *Gate) OpenDescriptors(names []string) []Result[int] {
+	return batch[int]{
+		verb: "open", op: readContent, last: follow, result: issued,
+		act: func(p *place, _ string) (int, error) {
+			o := opening{gate: g, at: p, fd: -1}
+			err := o.act()
+			if err != nil {
+				o.abandon()
+			}
+			return o.fd, err
+		},
+		discard: closeFD,
+		alone:   func(name string) (int, error) { return g.OpenDescriptor(name, unix.O_RDONLY, 0) },
+	}.run(g, names)
+}
+
+// ReadFile reads a whole file.
+func (g *Gate) ReadFile(name string) ([]byte, error) {
+	file, err := g.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(file)
+}
+
+// WriteFile replaces a file's content, or creates it.
+func (g *Gate) WriteFile(name string, data []byte, perm fs.FileMode) error {
+	file, err := g.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, perm)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if closing := file.Close(); err == nil {
+		return closing
+	}
+	return err
+}
