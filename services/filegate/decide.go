@@ -70,7 +70,7 @@ func (g *Gate) actOf(q question) (act vocabulary.Act, why string) {
 	if why = g.refusal(q); why != "" {
 		act.Floor = vocabulary.ReachFloor
 	} else {
-		act.Scratch = g.settings.zoneOf(q.path) != reach
+		act.Scratch = g.zoneOf(q.path) != reach
 	}
 	return act, why
 }

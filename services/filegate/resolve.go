@@ -139,7 +139,7 @@ func (g *Gate) walk(rest string, followLast bool) *place {
 // hides says whether even the text of a link is beyond every permit.
 func (g *Gate) hides(link string) bool {
 	for i := range g.settings.Floors {
-		if g.settings.Floors[i].refuses(readLink.ofPath(link)) {
+		if refuses(&g.settings.Floors[i], readLink.ofPath(link)) {
 			return true
 		}
 	}

@@ -1,44 +1,18 @@
 package filegate
 
 import (
-	"io/fs"
 	"slices"
 	"strings"
+
+	"boxwood/bus"
 )
 
-// Settings say where a gate may go. Every path is absolute and clean.
-type Settings struct {
-	// Home is the operator's, with its links followed. Policies spell it `~`.
-	Home string
-	// Reach lists the trees in which the policy decides. No permit reaches anything else.
-	Reach []string
-	// Scratch is the run's temporary folder, where an act is permitted unless a rule forbids it.
-	// A tree of Reach that lies inside it is not part of it.
-	Scratch string
-	Floors  []Floor
-	// BoxMarker is a file, relative to a box's directory, by which any box's state is recognised.
-	BoxMarker string
-	Umask     fs.FileMode
-}
-
-// Floor is a file or tree that no permit reaches.
-type Floor struct {
-	Path string
-	// Readable says that only changes are refused.
-	Readable bool
-	// Why completes the denial that the agent reads.
-	Why string
-	// Lifts are the parts of the floor that box.toml names.
-	Lifts []Lift
-	// Dev and Ino, if set, identify a file, so that a hard link to it is refused too.
-	Dev, Ino uint64
-}
-
-// Lift leaves a part of a floor to the policy, for reading or for changing.
-type Lift struct {
-	Path  string
-	Write bool
-}
+// A gate's settings are a part of its daemon's setup, so the bus declares them.
+type (
+	Settings = bus.FileSettings
+	Floor    = bus.Floor
+	Lift     = bus.Lift
+)
 
 // devices hold nothing, so they are within every gate's reach.
 var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}
@@ -60,7 +34,8 @@ const (
 	device
 )
 
-func (s *Settings) zoneOf(path string) zone {
+func (g *Gate) zoneOf(path string) zone {
+	s := g.settings
 	found, depth := outside, 0
 	if s.Scratch != "" && within(path, s.Scratch) {
 		found, depth = scratch, len(s.Scratch)
@@ -89,7 +64,7 @@ const (
 
 // refusal says why no permit answers a question, or is empty.
 func (g *Gate) refusal(q question) string {
-	switch g.settings.zoneOf(q.path) {
+	switch g.zoneOf(q.path) {
 	case outside:
 		return whyOutside
 	case device:
@@ -98,7 +73,7 @@ func (g *Gate) refusal(q question) string {
 		}
 	}
 	for i := range g.settings.Floors {
-		if floor := &g.settings.Floors[i]; floor.refuses(q) {
+		if floor := &g.settings.Floors[i]; refuses(floor, q) {
 			return floor.Why
 		}
 	}
@@ -108,7 +83,7 @@ func (g *Gate) refusal(q question) string {
 	return ""
 }
 
-func (f *Floor) refuses(q question) bool {
+func refuses(f *Floor, q question) bool {
 	if f.Readable && q.does == reads {
 		return false
 	}

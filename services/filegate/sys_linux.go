@@ -25,7 +25,7 @@ func (g *Gate) openExact(path string, flag int, mode uint32) (int, error) {
 	if flag&unix.O_CREAT != 0 {
 		how.Mode = uint64(mode)
 	}
-	if g.settings.zoneOf(path) != scratch {
+	if g.zoneOf(path) != scratch {
 		return unix.Openat2(unix.AT_FDCWD, path, &how)
 	}
 	// A workspace under /tmp is mounted inside the scratch folder, which the agent changes at will.
