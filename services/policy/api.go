@@ -3,7 +3,6 @@
 package policy
 
 import (
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -26,10 +25,17 @@ type Options struct {
 	// Fields maps each declared field of an HTTP request to "string", "long" or "bool".
 	Fields  map[string]string
 	Servers []string // the declared MCP servers
-	// Tools maps a server to the elements of its tools/list result. A server that is absent is pending.
-	Tools map[string][]json.RawMessage
+	// Tools maps a server to what it offers. A server that is absent is pending.
+	Tools map[string][]Tool
 	// Observe permits what no rule permits or forbids, and marks the verdict.
 	Observe bool
+}
+
+// Tool is an MCP tool with its JSON Schemas.
+type Tool struct {
+	Name   string
+	Input  string
+	Output string
 }
 
 // Rules is a loaded policy. It never changes, and any number of engines may share it.
@@ -115,18 +121,18 @@ func (r *Rules) Restore(snapshot []byte) (*Engine, error) { return nil, errNotBu
 func (e *Engine) Snapshot() []byte { return nil }
 
 // Decide answers a request. The id names it until it is settled.
-func (e *Engine) Decide(now int64, id uint64, act *vocabulary.Act, mode Mode) Decision {
+func (e *Engine) Decide(now int64, id string, act *vocabulary.Act, mode Mode) Decision {
 	return Decision{}
 }
 
 // Apply adds a stored request without deciding it.
-func (e *Engine) Apply(now int64, id uint64, act *vocabulary.Act, permitted bool) {}
+func (e *Engine) Apply(now int64, id string, act *vocabulary.Act, permitted bool) {}
 
 // Settle ends a permit. It ignores an id that is not in flight, or whose outcome no rule reads.
-func (e *Engine) Settle(now int64, id uint64, outcome Outcome) {}
+func (e *Engine) Settle(now int64, id string, outcome Outcome) {}
 
 // InFlight lists, in order, the unsettled permits whose outcome a rule reads.
-func (e *Engine) InFlight() []uint64 { return nil }
+func (e *Engine) InFlight() []string { return nil }
 
 // StartRun marks the start of a run, which empties the windows written "run".
 func (e *Engine) StartRun(now int64) {}
