@@ -1,0 +1,239 @@
+"""Standard modules whose C code opens paths itself, or that expect more of the system than the sandbox has."""
+
+from __future__ import annotations
+
+import builtins
+import errno
+import os
+import stat as kinds
+
+from .examine import realpath
+from .patching import native, on_import
+from .paths import State, absolute, ask, decode, failure, is_native
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+@on_import("shutil")
+def remove_by_path(shutil: Any) -> None:
+    """The gate already withstands the races that descriptors guard against, with fewer decisions."""
+    shutil._use_fd_functions = False
+    if hasattr(shutil, "_rmtree_impl"):
+        shutil._rmtree_impl = shutil._rmtree_unsafe
+
+
+@on_import("tempfile")
+def trust_scratch(tempfile: Any) -> None:
+    """The original tries each candidate by writing and deleting a file, which rules would count or refuse."""
+    tempfile._get_default_tempdir = lambda *_: os.path.abspath(os.environ.get("TMPDIR") or "/tmp")
+
+
+@on_import("socket")
+def name_sockets(socket: Any) -> None:
+    """The interpreter sees no folder in which to bind, so a path stands for a socket in its private one."""
+    original = socket.socket.__base__
+
+    def stand_in(path: Any) -> bytes:
+        status = os.stat(path)
+        return State.private + b"socket-%d-%d" % (status.st_dev, status.st_ino)
+
+    def is_path(self: Any, address: Any) -> bool:
+        return self.family == socket.AF_UNIX and isinstance(address, (str, bytes)) and os.fsencode(address)[:1] not in (b"", b"\0")
+
+    def bind(self: Any, address: Any) -> None:
+        if not is_path(self, address):
+            return original.bind(self, address)
+        try:
+            os.mknod(address, kinds.S_IFSOCK | 0o777)
+        except FileExistsError:
+            raise failure(errno.EADDRINUSE) from None
+        name = stand_in(address)
+        if native.access(name, os.F_OK):
+            native.unlink(name)
+        original.bind(self, name)
+        bound[decode(name)] = os.fsdecode(address)
+
+    def connect(self: Any, address: Any) -> None:
+        original.connect(self, stand_in(address) if is_path(self, address) else address)
+
+    def getsockname(self: Any) -> Any:
+        name = original.getsockname(self)
+        return bound.get(name, name)
+
+    bound: dict[str, str] = {}
+    socket.socket.bind, socket.socket.connect, socket.socket.getsockname = bind, connect, getsockname
+
+
+@on_import("ssl")
+def load_certificates(ssl: Any) -> None:
+    """OpenSSL reads by path, so it gets a copy in the private folder for the length of the call."""
+    context = ssl.SSLContext
+    verify, chain = context.load_verify_locations, context.load_cert_chain
+
+    def with_copies(function: Any, self: Any, paths: list[Any], *rest: Any) -> None:
+        copies: dict[Any, bytes] = {}
+        try:
+            for path in paths:
+                if path is not None and path not in copies and not is_native(absolute(path)):
+                    with open(path, "rb") as source, open(State.private + os.urandom(16).hex().encode(), "xb") as copy:
+                        copies[path] = copy.name
+                        copy.write(source.read())
+            function(self, *[copies.get(path, path) for path in paths], *rest)
+        finally:
+            for name in copies.values():
+                native.unlink(name)
+
+    def load_verify_locations(self: Any, cafile: Any = None, capath: Any = None, cadata: Any = None) -> None:
+        with_copies(verify, self, [cafile], capath, cadata)
+
+    def load_cert_chain(self: Any, certfile: Any, keyfile: Any = None, password: Any = None) -> None:
+        with_copies(chain, self, [certfile, keyfile], password)
+
+    context.load_verify_locations, context.load_cert_chain = load_verify_locations, load_cert_chain
+
+
+@on_import("_sqlite3")
+def route_sqlite(module: Any) -> None:
+    """SQLite lets a program replace its system calls, so journals, locks and WAL are the real ones."""
+    import ctypes
+    from ctypes import c_char_p, c_int, c_size_t, c_ssize_t, c_void_p
+
+    def read_into(buffer: int, size: int, text: bytes) -> int:
+        ctypes.memmove(buffer, text, min(len(text), size))
+        return min(len(text), size)
+
+    def getcwd(buffer: int, size: int) -> int:
+        read_into(buffer, size, State.cwd + b"\0")
+        return buffer
+
+    def stat(path: bytes, buffer: int) -> int:
+        raw = bytes.fromhex(ask(path, b"stat", absolute(path))[0].decode())
+        read_into(buffer, len(raw), raw)
+        return 0
+
+    def access(path: bytes, mode: int) -> int:
+        ask(path, b"access", absolute(path), mode)
+        return 0
+
+    def absent(*_: Any) -> int:
+        raise failure(errno.ENOENT)
+
+    def open_(path: bytes, flags: int, mode: int) -> int:
+        return os.open(path, flags, mode)
+
+    calls = {
+        "open": (open_, c_int, c_char_p, c_int, c_int),
+        "stat": (stat, c_int, c_char_p, c_void_p),
+        "access": (access, c_int, c_char_p, c_int),
+        "unlink": (lambda path: os.unlink(path) or 0, c_int, c_char_p),
+        "getcwd": (getcwd, c_void_p, c_void_p, c_size_t),
+        # These only look for links in each folder above the database, which connect has resolved.
+        "lstat": (absent, c_int, c_char_p, c_void_p),
+        "readlink": (absent, c_ssize_t, c_char_p, c_void_p, c_size_t),
+    }
+
+    def callback(function: Any, *signature: Any) -> Any:
+        def guarded(*args: Any) -> int:
+            try:
+                return function(*args)
+            except BaseException as error:  # ctypes would return an arbitrary value
+                if isinstance(error, PermissionError) and function is open_:
+                    denials.append(error)
+                ctypes.set_errno(getattr(error, "errno", None) or errno.EINTR)
+                return -1
+
+        return ctypes.CFUNCTYPE(*signature, use_errno=True)(guarded)
+
+    class FileSystem(ctypes.Structure):
+        """sqlite3_vfs, up to xSetSystemCall."""
+
+        _fields_ = [("sizes", c_int * 3), ("earlier", c_void_p * 16), ("set", ctypes.CFUNCTYPE(c_int, c_void_p, c_char_p, c_void_p))]
+
+    find = getattr(ctypes.CDLL(getattr(module, "__file__", None)), "sqlite3_vfs_find", None)
+    if find is None:  # linked in and hidden: only databases in memory open
+        return
+    find.restype = ctypes.POINTER(FileSystem)
+    system = find(None)
+    for name, call in calls.items():
+        function = callback(*call)
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(function))  # SQLite keeps it for good
+        system.contents.set(system, name.encode(), ctypes.cast(function, c_void_p))
+
+    denials: list[PermissionError] = []
+    original = module.connect
+
+    def connect(database: Any, *args: Any, **kwargs: Any) -> Any:
+        denials.clear()
+        if os.fsencode(database) not in (b"", b":memory:") and not os.fsencode(database).startswith(b"file:"):
+            database = realpath(database)
+        try:
+            return original(database, *args, **kwargs)
+        except module.OperationalError:
+            if denials:
+                raise denials[0] from None
+            raise
+
+    module.connect = connect
+
+
+def fetch(url: str, method: str = "GET", headers: dict[str, str] | None = None, body: str | bytes | None = None) -> dict[str, Any]:
+    """Makes one request through the gateway, and gives its status, headers and body. A refusal is status 403."""
+    import urllib.error
+    import urllib.request
+
+    if not url.lower().startswith(("http://", "https://")):
+        raise ValueError(f"fetch: not an http or https URL: {url!r}")
+    request = urllib.request.Request(url, body.encode() if isinstance(body, str) else body, headers or {}, method=method.upper())
+    try:
+        reply = urllib.request.urlopen(request)
+    except urllib.error.HTTPError as error:
+        reply = error
+    except urllib.error.URLError as error:
+        reply = getattr(error.reason, "refusal", None)
+        if reply is None:
+            raise
+        return reply
+    with reply:
+        return describe_reply(reply)
+
+
+def describe_reply(reply: Any) -> dict[str, Any]:
+    headers = {name.lower(): value for name, value in reply.headers.items()}
+    return {"status": reply.status, "headers": headers, "body": reply.read().decode("utf-8", "replace")}
+
+
+@on_import("http.client")
+def explain_refused_tunnels(client: Any) -> None:
+    """The original drops the body of a refused CONNECT, which is where the rule's text is."""
+    tunnel = client.HTTPConnection._tunnel
+
+    def _tunnel(self: Any) -> None:
+        refusals: list[dict[str, Any]] = []
+
+        class Response(self.response_class):
+            def _read_status(self) -> tuple[str, int, str]:
+                status = super()._read_status()
+                if status[1] == 200:
+                    return status
+                self._read_status = lambda: status
+                self.begin()
+                refusals.append(describe_reply(self))
+                error = OSError(f"Tunnel connection failed: {status[1]} {status[2].strip()}: {refusals[0]['body'].strip()}")
+                error.refusal = refusals[0]
+                raise error
+
+        previous, self.response_class = self.response_class, Response
+        try:
+            tunnel(self)
+        except OSError:
+            self.close()
+            raise
+        finally:
+            self.response_class = previous
+
+    client.HTTPConnection._tunnel = _tunnel
+
+
+builtins.fetch = fetch
