@@ -48,6 +48,15 @@ func (p *Program) OpenInput(name string) (*Input, error) {
 	return &Input{Name: name, Stream: stream, program: p, owned: true}, nil
 }
 
+type plainFile struct{ *os.File }
+
+func (plainFile) IsTerminal() bool { return false }
+
+// Adopt makes an Input of one answer of the gate's OpenEach.
+func (p *Program) Adopt(name string, file *os.File) *Input {
+	return &Input{Name: name, Stream: plainFile{file}, program: p, owned: true}
+}
+
 // MustOpen is OpenInput for an operand without which the utility cannot go on.
 func (p *Program) MustOpen(name string) *Input {
 	in, err := p.OpenInput(name)

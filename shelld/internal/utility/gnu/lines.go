@@ -7,6 +7,8 @@ type Lines struct {
 	// Unended says that the last line returned had no separator.
 	Unended   bool
 	Separator byte
+	// Inspect, if set, may change each block as it is read.
+	Inspect func(block []byte)
 
 	in         *Input
 	buffer     []byte
@@ -32,6 +34,9 @@ func (l *Lines) Fill() bool {
 	}
 	for !l.done {
 		n, err := l.in.Read(l.buffer[l.end:])
+		if l.Inspect != nil {
+			l.Inspect(l.buffer[l.end : l.end+n])
+		}
 		l.end += n
 		if l.done = err != nil; n > 0 {
 			return true

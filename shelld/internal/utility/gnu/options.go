@@ -213,3 +213,18 @@ func (p *Program) Need(operands []string, low, high int) {
 		p.Usagef("extra operand %s", p.Cite(operands[high]))
 	}
 }
+
+// Colors reads --color: whether output is to be coloured.
+func (p *Program) Colors(options Options) bool {
+	when := "never"
+	if options.Has("color") {
+		when = "auto"
+	}
+	switch p.Choose("--color", options.Value("color", when), "always", "yes", "force", "never", "no", "none", "auto", "tty", "if-tty") {
+	case "always", "yes", "force":
+		return true
+	case "auto", "tty", "if-tty":
+		return p.Stdout.IsTerminal() && p.Getenv("TERM") != "dumb"
+	}
+	return false
+}

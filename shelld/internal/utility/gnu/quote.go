@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mattn/go-runewidth"
 )
 
 // Char returns the size of the character at the start of text, and whether it is printable.
@@ -125,4 +127,15 @@ func AppendVisible(out []byte, b byte) []byte {
 		return append(out, '^', b^0x40)
 	}
 	return append(out, b)
+}
+
+// Columns returns how many columns of a terminal text takes.
+func (p *Program) Columns(text string) (width int) {
+	if !p.UTF8 {
+		return len(text)
+	}
+	for _, r := range text {
+		width += runewidth.RuneWidth(r)
+	}
+	return width
 }

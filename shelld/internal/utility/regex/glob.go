@@ -68,3 +68,13 @@ func BracketEnd(text, negators string) int {
 	}
 	return 0
 }
+
+// MatchesSuffix tries a name, and what follows each slash in it.
+func MatchesSuffix(pattern *Regexp, name string) bool {
+	for more := true; more; _, name, more = strings.Cut(name, "/") {
+		if pattern.MatchString(name) {
+			return true
+		}
+	}
+	return false
+}

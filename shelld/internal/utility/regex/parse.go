@@ -78,7 +78,7 @@ func (p *parser) at(token string) bool { return bytes.HasPrefix(p.rest, []byte(t
 
 // operator spells one of ( ) { } | + ? for the syntax in use.
 func (p *parser) operator(op string) string {
-	if p.Syntax == Basic {
+	if p.Syntax == Basic || p.Syntax == Emacs && op != "+" && op != "?" {
 		return `\` + op
 	}
 	return op
@@ -120,7 +120,7 @@ func (p *parser) sequence() *node {
 	n := &node{kind: kindSequence}
 	for !p.atSequenceEnd() {
 		atom := p.atom(len(n.parts) == 0)
-		if p.Syntax != Basic || atom.kind != kindAssert {
+		if p.Syntax == Extended || atom.kind != kindAssert {
 			atom = p.repeats(atom)
 		}
 		n.parts = append(n.parts, atom)
@@ -183,7 +183,7 @@ func (p *parser) interval() (low, high int, ok bool) {
 }
 
 func (p *parser) atom(first bool) *node {
-	basic := p.Syntax == Basic
+	basic := p.Syntax != Extended
 	switch {
 	case p.take(p.operator("(")):
 		return p.group()

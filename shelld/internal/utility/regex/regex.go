@@ -17,6 +17,7 @@ const (
 	Basic Syntax = iota
 	Extended
 	Fixed
+	Emacs // Basic, but + and ? need no backslash
 )
 
 // A Dialect selects the escapes that a tool adds to the syntax.

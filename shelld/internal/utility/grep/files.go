@@ -1,0 +1,214 @@
+package grep
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	"boxwood/services/filegate"
+	"boxwood/shelld/internal/utility/gnu"
+	"boxwood/shelld/internal/utility/regex"
+	"boxwood/shelld/internal/utility/walk"
+)
+
+const batchSize = 128
+
+// A target is a file to search, and the name to print for it.
+type target struct {
+	path, label string
+	named       bool // its lines are printed with its name
+}
+
+// A batch is files that the gate is opening in one request.
+type batch struct {
+	targets []target
+	opened  chan []filegate.Result[*os.File]
+	results []filegate.Result[*os.File]
+}
+
+// A queue searches one batch of files while the gate decides on the next.
+type queue struct {
+	*grep
+	waiting []target
+	batches []*batch
+	output  fs.FileInfo // standard output, if it is a regular file that lines are printed to
+	skipDir bool
+}
+
+func (g *grep) searchAll(names []string) {
+	directories := g.Choose("--directories", g.options.Value("d", "read"), "read", "recurse", "skip")
+	recursive := g.options.Has("r", "R") || directories == "recurse"
+	skipsDevices := g.Choose("--devices", g.options.Value("D", "read"), "read", "skip") == "skip"
+	q := &queue{grep: g, skipDir: directories == "skip"}
+	defer q.abandon()
+	if info, err := g.Stdout.Stat(); err == nil && info.Mode().IsRegular() && g.summary == "" {
+		q.output = info
+	}
+	naming := g.options.Last("H", "h")
+	named := naming == "H" || naming == "" && len(names) > 1
+	wanted, prefix := newFilter(g), ""
+	if len(names) == 0 && recursive {
+		names, prefix = []string{"."}, "./"
+	}
+	walker := walk.Walker{
+		Program: g.Program, Links: walk.FollowRoots, Ahead: walk.Always,
+		Keep: func(e *walk.Entry) bool {
+			return e.Type.IsDir() && !wanted.excludedDirs.MatchString(e.Name) || e.Type.IsRegular() && wanted.file(e.Name)
+		},
+		Enter: func(e *walk.Entry) bool {
+			switch {
+			case e.Type.IsDir():
+				return e.Depth > 0 || prefix != "" || recursive && !regex.MatchesSuffix(wanted.excludedDirs, e.Path)
+			case e.Depth > 0:
+				q.add(target{e.Path, strings.TrimPrefix(e.Path, prefix), naming != "h"})
+			case wanted.file(e.Path) && (e.Type.IsRegular() || !skipsDevices):
+				q.add(target{e.Path, e.Path, named})
+			}
+			return false
+		},
+		Fail: func(e *walk.Entry, err error) {
+			if q.drain(); errors.Is(err, walk.ErrLoop) {
+				g.Warnf("%s: warning: recursive directory loop", strings.TrimPrefix(e.Path, prefix))
+			} else {
+				g.fail(strings.TrimPrefix(e.Path, prefix), err)
+			}
+		},
+	}
+	if g.options.Has("R") {
+		walker.Links = walk.FollowAll
+	}
+	for _, name := range gnu.OrStdin(names) {
+		switch _, isDevice := g.Device(name); {
+		case name == "-" || isDevice:
+			q.drain()
+			in, err := g.OpenInput(name)
+			if name == "-" {
+				name = g.options.Value("label", "(standard input)")
+			}
+			q.search(target{name, name, named}, in, err)
+		case recursive || skipsDevices:
+			walker.Walk(name)
+		case wanted.file(name):
+			q.add(target{name, name, named})
+		}
+	}
+	q.drain()
+}
+
+// fail reports a file that cannot be read. -s hides the system's reasons, but not the policy's.
+func (g *grep) fail(name string, err error) {
+	if g.Status = 2; !g.options.Has("s") || gnu.IsDenial(err) {
+		g.Warnf("%s: %v", name, err)
+	}
+}
+
+func (q *queue) add(t target) {
+	if q.waiting = append(q.waiting, t); len(q.waiting) == batchSize {
+		q.submit()
+		q.searchBatches(1)
+	}
+}
+
+func (q *queue) submit() {
+	b := &batch{targets: q.waiting, opened: make(chan []filegate.Result[*os.File], 1)}
+	q.waiting, q.batches = nil, append(q.batches, b)
+	paths := make([]string, len(b.targets))
+	for i, t := range b.targets {
+		paths[i] = t.path
+	}
+	go func() {
+		b.opened <- q.Files.OpenEach(paths)
+		close(b.opened)
+	}()
+}
+
+func (q *queue) drain() {
+	if len(q.waiting) > 0 {
+		q.submit()
+	}
+	q.searchBatches(0)
+}
+
+func (q *queue) searchBatches(leave int) {
+	for ; len(q.batches) > leave; q.batches = q.batches[1:] {
+		b := q.batches[0]
+		b.results = <-b.opened
+		for _, t := range b.targets {
+			result := b.results[0]
+			b.results = b.results[1:]
+			q.search(t, q.Adopt(t.path, result.Value), result.Err)
+		}
+	}
+}
+
+// abandon closes the files that were opened for a search that ended early.
+func (q *queue) abandon() {
+	for _, b := range q.batches {
+		go func() {
+			for _, result := range append(b.results, <-b.opened...) {
+				if result.Err == nil {
+					_ = result.Value.Close()
+				}
+			}
+		}()
+	}
+}
+
+func (q *queue) search(t target, in *gnu.Input, err error) {
+	if err == nil {
+		defer in.Close()
+		if q.output != nil && in.Stream != nil {
+			if info, err := in.Stream.Stat(); err == nil && filegate.SameFile(info, q.output) {
+				q.fail(t.label, errors.New("input file is also the output"))
+				return
+			}
+		}
+		q.scan(t, in)
+		err = in.Err
+	}
+	if err != nil && (!q.skipDir || !errors.Is(err, syscall.EISDIR)) {
+		q.fail(t.label, err)
+	}
+}
+
+// A filter is the --include and --exclude options. The last that matches a name counts.
+type filter struct {
+	rules        []rule
+	excludedDirs *regex.Regexp
+}
+
+type rule struct {
+	pattern  *regex.Regexp
+	includes bool
+}
+
+func newFilter(g *grep) *filter {
+	how := regex.Options{UTF8: g.UTF8}
+	var dirs []string
+	f := &filter{}
+	for _, o := range g.options {
+		switch o.Name {
+		case "include", "exclude":
+			f.rules = append(f.rules, rule{regex.Glob(how, o.Value), o.Name == "include"})
+		case "exclude-from":
+			f.rules = append(f.rules, rule{regex.Glob(how, linesOf(g.Program, o.Value)...), false})
+		case "exclude-dir":
+			dirs = append(dirs, cmp.Or(strings.TrimRight(o.Value, "/"), o.Value))
+		}
+	}
+	f.excludedDirs = regex.Glob(how, dirs...)
+	return f
+}
+
+func (f *filter) file(name string) bool {
+	for _, r := range slices.Backward(f.rules) {
+		if regex.MatchesSuffix(r.pattern, name) {
+			return r.includes
+		}
+	}
+	return len(f.rules) == 0 || !f.rules[0].includes
+}
