@@ -3,6 +3,8 @@
 // reads; it creates nothing and opens no secret.
 package config
 
+import "os"
+
 // Config is one box.
 type Config struct {
 	File string // box.toml itself
@@ -21,13 +23,16 @@ type Config struct {
 	DataDir string
 	// GitDir is what ${BOX_GIT_DIR} stands for: the workspace's .git, or a linked worktree's common folder.
 	GitDir string
-	// Create lists the folders to make before the box starts, with their parents and mode 0700.
+	// Create lists the folders that MakeFolders makes.
 	Create []string
+	// Data is the [data] table: the first content of files in DataDir, by relative path.
+	Data map[string]string
 
 	Agent     Process
 	Tools     []Process
 	Servers   []Server
 	Egress    []Egress
+	Tunnels   []Tunnel
 	Inbound   []Port
 	Telemetry []Telemetry
 	History   History
@@ -50,4 +55,13 @@ func (c *Config) Processes() []*Process {
 		}
 	}
 	return all
+}
+
+// ReadPolicy returns the text of the policy file, which is empty when there is none.
+func (c *Config) ReadPolicy() (string, error) {
+	if c.Policy == "" {
+		return "", nil
+	}
+	text, err := os.ReadFile(c.Policy)
+	return string(text), err
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,9 +40,12 @@ func variableProblem(name string) string {
 }
 
 // readEnv reads env, over the operator's HOME and PATH and the variables that inherit_env names.
-func readEnv(process *table) map[string]string {
+func readEnv(process *table, base *Process) map[string]string {
 	c := process.config
 	env := map[string]string{"HOME": c.Home, "PATH": cmp.Or(os.Getenv("PATH"), systemPath)}
+	if base != nil {
+		env = maps.Clone(base.Env)
+	}
 	for _, name := range process.strings("inherit_env") {
 		if problem := variableProblem(name); problem != "" {
 			process.failEntry("inherit_env", name, "%q %s; remove it", name, problem)

@@ -44,7 +44,6 @@ type fault struct {
 	key     toml.Key
 	entry   string // the array element at fault, if one is
 	problem string
-	absent  bool // a granted path does not exist
 }
 
 func (c *Config) refusal(f fault) *Error {

@@ -119,14 +119,14 @@ func readGrant(t *table, list, entry string) (Grant, bool) {
 	case Within(path, c.DataDir) && !oneFile:
 		grant.Dir = true
 		c.Create = append(c.Create, grant.Path)
+	case t.skipMissing:
+		return Grant{}, false
 	case isRelative(entry) || strings.HasPrefix(entry, "${BOX_"):
 		// What a build makes is in one clone and not in the next.
 		t.note("%s: %q is not in this clone, so it is left out", t.child(list), entry)
 		return Grant{}, false
 	default:
-		refuse("does not exist; create it, or remove the entry")
-		t.faults[len(t.faults)-1].absent = true
-		return Grant{}, false
+		return refuse("does not exist; create it, or remove the entry")
 	}
 	switch {
 	case oneFile && grant.Dir:

@@ -41,9 +41,10 @@ type loader struct {
 	opened []*table
 	faults []fault
 
-	grants  []grantSite
-	claims  []claim  // every destination so far
-	callers []string // every process so far
+	skipMissing bool // absent grants and tools are left out
+	grants      []grantSite
+	claims      []claim  // every destination so far
+	callers     []string // every process so far
 }
 
 // Load reads and checks a box.toml. A refusal of its content is an *Error.
@@ -54,13 +55,16 @@ func Load(file string) (*Config, error) {
 	}
 	c := root.config
 	readIdentity(root)
+	root.skipMissing = root.bool("skip_missing", false)
 	agent := root.table("agent")
 	readWorkspace(root, agent)
 	readPolicy(root)
-	c.Agent = readProcess(agent, roleAgent)
+	c.Data = readData(root.table("data"))
+	c.Agent = readProcess(agent, roleAgent, nil)
 	c.Tools = readTools(root)
 	c.Servers = readServers(root)
 	c.Egress = readEgress(root)
+	c.Tunnels = readTunnels(root)
 	c.Inbound = readInbound(root.table("network"))
 	c.Telemetry = readTelemetry(root)
 	c.History = readHistory(root.table("history"))

@@ -108,7 +108,7 @@ func TestEveryTable(t *testing.T) {
 	defer listener.Close()
 	t.Setenv("SSH_AUTH_SOCK", sockets+"/s")
 	check(t, os.Symlink(root+"/home/.ssh", root+"/home/keys"))
-	text := agent + `inherit_env = ["TERM"]
+	text := "skip_missing = true\n" + agent + `inherit_env = ["TERM"]
 env.NOTE = """a
 b"""
 filesystem.read = ["~/keys", "~/.ssh"]
@@ -116,10 +116,10 @@ filesystem.mediated = [".", "./src"]
 filesystem.deny = ["./.env"]
 [tool."git.push"]
 command = ["cat", "push"]
+extends = "agent"
 network = {contain_egress = false, sockets = ["env://SSH_AUTH_SOCK", "env://NO_SUCH_AGENT"]}
 [tool.cargo]
 command = ["no-such-cargo"]
-optional = true
 filesystem.read = ["~/.rustup"]
 [mcp.local]
 type = "stdio"
@@ -140,13 +140,15 @@ timeout = "90s"
 	equal(t, len(c.Tools), 1)
 	git := c.Tools[0]
 	equal(t, []any{git.Caller, git.NativeEgress, len(git.Sockets)}, []any{"tool.git.push", true, 1})
+	equal(t, git.Filesystem, c.Agent.Filesystem)
+	equal(t, []string{git.Env["TERM"], c.Agent.Env["SSH_AUTH_SOCK"]}, []string{"vt100", ""})
 	equal(t, git.Env["SSH_AUTH_SOCK"], git.Sockets[0].Path)
 	equal(t, c.Servers[0].Alias, "local")
 	remote := c.Servers[1].Route.Destinations[0]
 	equal(t, []any{remote.Host, remote.Port, remote.Prefix}, []any{"mcp.example.com", 8443, "/v1"})
 	equal(t, c.Inbound, []config.Port{{3000, 3000}, {8080, 80}})
 	equal(t, c.Approval.Timeout, 90*time.Second)
-	equal(t, c.Refuse("tool.git.push.network", "no").Error(), c.File+`:11: tool."git.push".network: no`)
+	equal(t, c.Refuse("tool.git.push.network", "no").Error(), c.File+`:13: tool."git.push".network: no`)
 
 	windows := mustLoad(t, "\ufeff"+strings.ReplaceAll(text, "\n", "\r\n"))
 	equal(t, windows, c)
@@ -193,6 +195,8 @@ func TestRefusals(t *testing.T) {
 		{files + "write = [\"~\"]", 4, "agent.filesystem.write", "PATH"},
 		{agent + "[tool.x]\ncommand = [\"true\"]\nfilesystem.exec = []", 5, "tool.x.filesystem.exec", "agent only"},
 		{agent + "[tool.\"a b\"]\ncommand = [\"true\"]", 3, `tool."a b"`, "label"},
+		{agent + "[tool.x]\ncommand = [\"true\"]\nextends = \"tool.x\"", 5, "tool.x.extends", "itself"},
+		{agent + "[data]\n\"../x\" = \"\"", 4, `data."../x"`, "relative"},
 		{agent + "[tool]\ncommand = [\"true\"]", 4, "tool.command", "[tool.NAME]"},
 		{agent + "[mcp.x]\ncommand = [\"true\"]", 3, "mcp.x.type", "missing"},
 		{agent + "[mcp.x]\ntype = \"http\"\ncommand = [\"true\"]", 5, "mcp.x.command", "stdio"},

@@ -3,13 +3,16 @@ package config
 import (
 	"path/filepath"
 	"slices"
+	"time"
 )
 
 // Server is an [mcp.NAME] table. A stdio server has Process and Alias; an HTTP server has Route.
 type Server struct {
 	Name    string
 	Process *Process
-	Alias   string  // the name on the agent's PATH that starts the server: its program's base name
+	Alias   string // the name on the agent's PATH that starts the server: its program's base name
+	// Timeout is how long the server may stay silent about a request.
+	Timeout time.Duration
 	Route   *Egress // named "mcp.NAME"; Secret.Scheme is empty when it has no secret
 }
 
@@ -21,14 +24,14 @@ func readServers(root *table) []Server {
 	for _, t := range root.tables("mcp") {
 		t.require("type", `"stdio" or "http"`)
 		kind := t.choice("type", "stdio", "http")
-		server := Server{Name: t.label()}
+		server := Server{Name: t.label(), Timeout: t.duration("timeout", 5*time.Minute)}
 		if kind == "http" || !t.has("command") && t.has("destinations") {
 			t.forbid(`is for type = "stdio"`, "command", "workspace", "env", "inherit_env", "filesystem", "network", "alias")
 			route := readRoute(t, "mcp."+server.Name)
 			server.Route = &route
 		} else {
 			t.forbid(`is for type = "http"`, "destinations", "secret")
-			process := readProcess(t, roleServer)
+			process := readProcess(t, roleServer, nil)
 			server.Process, server.Alias = &process, readAlias(t, process, servers)
 		}
 		servers = append(servers, server)

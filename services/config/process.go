@@ -3,7 +3,6 @@ package config
 import (
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 )
 
@@ -16,6 +15,7 @@ type Process struct {
 	// followed, since a program such as a virtual environment's python depends on the name it runs by.
 	// ${OTEL_EXPORTER_OTLP_*} in the arguments is left for the launcher.
 	Command []string
+	Named   string // Command[0] as box.toml writes it
 	Program string // Command[0] with every link followed
 
 	Workspace  string            // the agent's, unless the table names one
@@ -40,21 +40,23 @@ const (
 	roleServer
 )
 
-// readProcess reads the keys that every process has. Command is nil for an optional tool that is absent.
-func readProcess(t *table, role role) Process {
-	p := Process{Caller: strings.Join(t.key, "."), Workspace: t.config.Workspace, Env: readEnv(t)}
+// readProcess reads the keys that every process has, on top of the env and the lists of base, if there
+// is one. Command is nil for a tool that is left out.
+func readProcess(t *table, role role, base *Process) Process {
+	p := Process{Caller: strings.Join(t.key, "."), Workspace: t.config.Workspace, Env: readEnv(t, base)}
 	t.callers = append(t.callers, p.Caller)
 	t.require("command", `["program", "argument"] under [`+t.key.String()+"]")
-	optional := role == roleTool && t.bool("optional", false)
-	if p.Command = t.command("command", p.Env["PATH"], optional); p.Command != nil {
-		p.Program = resolve(p.Command[0])
+	if p.Command = t.command("command", p.Env["PATH"], role == roleTool && t.skipMissing); p.Command != nil {
+		p.Named, p.Program = t.strings("command")[0], resolve(p.Command[0])
 	}
 	p.Filesystem = readFilesystem(t.table("filesystem"), role)
 	if role == roleAgent {
 		t.forbid("is for tools and MCP servers: the agent always goes through the gateway", "network")
 		return p
 	}
-	p.Name = t.label()
+	if p.Name = t.label(); base != nil {
+		p.Filesystem.extend(base.Filesystem)
+	}
 	if workspace := t.path("workspace", t.config.Workspace); workspace != "" {
 		checkWorkspace(t, workspace)
 		p.Workspace = workspace
@@ -63,28 +65,6 @@ func readProcess(t *table, role role) Process {
 	p.NativeEgress = !network.bool("contain_egress", true)
 	p.Sockets = readSockets(network, p.Env)
 	return p
-}
-
-func readTools(root *table) []Process {
-	var tools []Process
-	for _, t := range root.tables("tool") {
-		before := len(t.faults)
-		tool := readProcess(t, roleTool)
-		if tool.Command == nil {
-			// The folders of a toolchain that is not installed are absent too.
-			t.faults = append(t.faults[:before], slices.DeleteFunc(t.faults[before:], func(f fault) bool {
-				return f.absent && t.values["optional"] == true
-			})...)
-			continue
-		}
-		for _, other := range tools {
-			if slices.Equal(other.Command, tool.Command) {
-				t.fail("command", "is also the command of [%s]; remove one table, or give one more arguments", other.Caller)
-			}
-		}
-		tools = append(tools, tool)
-	}
-	return tools
 }
 
 // readSockets reads network.sockets. An env://NAME entry whose socket is not there is left out, since
