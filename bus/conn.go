@@ -91,6 +91,21 @@ func (c *Conn) call(ctx context.Context, id string, verb Verb, request, result a
 	if len(data) > MaxMessage/4 {
 		return errTooLarge
 	}
+	return c.await(ctx, id, Routes[verb].To[0], result, func(inbox string) error {
+		return c.nats.PublishRequest(c.Identity.Subject(verb), inbox, data)
+	})
+}
+
+// Expect waits for a reply from historyd, to a request that send makes by other
+// means, again until it is answered.
+func (c *Conn) Expect(ctx context.Context, send func(inbox string)) error {
+	return c.await(ctx, c.newID(), Historyd, nil, func(inbox string) error {
+		send(inbox)
+		return nil
+	})
+}
+
+func (c *Conn) await(ctx context.Context, id string, from Identity, result any, send func(inbox string) error) error {
 	inbox, replies := c.Identity.Inbox()+id, make(chan []byte, 4)
 	c.waiting.Store(inbox, replies)
 	defer c.waiting.Delete(inbox)
@@ -98,7 +113,7 @@ func (c *Conn) call(ctx context.Context, id string, verb Verb, request, result a
 	resend := time.NewTimer(resendAfter)
 	defer resend.Stop()
 	heard := time.Now()
-	err = c.nats.PublishRequest(c.Identity.Subject(verb), inbox, data)
+	err := send(inbox)
 	for err == nil {
 		select {
 		case data := <-replies:
@@ -119,10 +134,10 @@ func (c *Conn) call(ctx context.Context, id string, verb Verb, request, result a
 			heard = time.Now()
 		case <-resend.C:
 			if time.Since(heard) > Patience {
-				return fmt.Errorf("%s gave no answer in %v; see `box status`", Routes[verb].To[0], Patience)
+				return fmt.Errorf("no answer came from %s in %v; see `box status`", from, Patience)
 			}
 			resend.Reset(resendAfter)
-			err = c.nats.PublishRequest(c.Identity.Subject(verb), inbox, data)
+			err = send(inbox)
 		case <-ctx.Done():
 			err = context.Cause(ctx)
 		case <-c.closed:

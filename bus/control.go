@@ -14,7 +14,7 @@ type Held struct {
 }
 
 // An Answer is the request of VerbAnswer. The reply is the vocabulary.Verdict
-// that the held request then got.
+// that the held request then got, or none if it now waits for something else.
 type Answer struct {
 	ID      string `json:"id"`
 	Approve bool   `json:"approve"`
@@ -35,4 +35,10 @@ type Budget struct {
 type Pause struct {
 	Paused bool   `json:"paused"`
 	By     string `json:"by"`
+}
+
+// Reload is the request of VerbReload: the policy file as the operator has just
+// read it. The reply is Loaded.
+type Reload struct {
+	Text string `json:"text"`
 }

@@ -21,8 +21,10 @@ type Policy struct {
 	Sources   []Source `json:"sources"`
 	Home      string   `json:"home"`
 	Workspace string   `json:"workspace"`
-	Servers   []string `json:"servers,omitempty"` // the MCP servers' names
-	// Fields are the declared fields of HTTP requests, and their Cedar types.
+	// Folders are what ${NAME} stands for in a path.
+	Folders map[string]string `json:"folders,omitempty"`
+	Servers []string          `json:"servers,omitempty"` // the MCP servers' names
+	// Fields are the declared fields of HTTP requests, and their types.
 	Fields  map[string]string `json:"fields,omitempty"`
 	Observe bool              `json:"observe,omitzero"`
 	Fleet   bool              `json:"fleet,omitzero"`

@@ -92,7 +92,7 @@ var Routes = map[Verb]Route{
 var answerers = map[Identity]who{
 	Launcher: {Operator, Fleetd},
 	Policyd:  append(who{Launcher, Operator, Fleetd}, mediators...),
-	Historyd: append(who{Launcher, Operator, Fleetd}, mediators...),
+	Historyd: append(who{Policyd, Launcher, Operator, Fleetd}, mediators...),
 	Fleetd:   {Policyd},
 }
 
@@ -147,18 +147,29 @@ func (id Identity) Subject(verb Verb) string { return "box." + string(verb) + ".
 // Inbox begins every subject on which the identity is answered.
 func (id Identity) Inbox() string { return "inbox." + string(id) + "." }
 
+// Hears lists the verbs that are sent to the identity.
+func (id Identity) Hears() []Verb {
+	var verbs []Verb
+	for verb, route := range Routes {
+		if slices.Contains(route.To, id) {
+			verbs = append(verbs, verb)
+		}
+	}
+	return verbs
+}
+
 // Permissions derives the subjects that the identity may use from the table.
 func (id Identity) Permissions() (publish, subscribe []string) {
 	if id == Tap {
 		return nil, []string{">"}
 	}
 	subscribe = []string{id.Inbox() + ">"}
+	for _, verb := range id.Hears() {
+		subscribe = append(subscribe, Identity("*").Subject(verb))
+	}
 	for verb, route := range Routes {
 		if slices.Contains(route.From, id) {
 			publish = append(publish, id.Subject(verb))
-		}
-		if slices.Contains(route.To, id) {
-			subscribe = append(subscribe, Identity("*").Subject(verb))
 		}
 	}
 	for _, asker := range answerers[id] {

@@ -6,6 +6,7 @@
 package link
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -113,8 +114,8 @@ func (c *Conn) Receive(message any) ([]*os.File, error) {
 	files := filesOf(control[:controlLen])
 	if flags&syscall.MSG_CTRUNC != 0 {
 		err = errors.New("descriptors were lost on the way: too many are open")
-	} else if _, err = io.ReadFull(c, header[n:]); err == nil {
-		err = c.readBody(binary.BigEndian.Uint32(header[:]), message)
+	} else {
+		err = Read(io.MultiReader(bytes.NewReader(header[:n]), c), message)
 	}
 	if err != nil {
 		CloseAll(files)
@@ -125,12 +126,17 @@ func (c *Conn) Receive(message any) ([]*os.File, error) {
 
 var errTooLarge = fmt.Errorf("a message is over the limit of %d MiB and %d descriptors", MaxBytes>>20, MaxFiles)
 
-func (c *Conn) readBody(length uint32, message any) error {
+// Read reads a frame that has no descriptors from a stream.
+func Read(stream io.Reader, message any) error {
+	var length uint32
+	if err := binary.Read(stream, binary.BigEndian, &length); err != nil {
+		return err
+	}
 	if length > MaxBytes {
 		return errTooLarge
 	}
 	body := make([]byte, length)
-	if _, err := io.ReadFull(c, body); err != nil {
+	if _, err := io.ReadFull(stream, body); err != nil {
 		return err
 	}
 	return json.Unmarshal(body, message)

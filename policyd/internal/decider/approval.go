@@ -1,0 +1,90 @@
+package decider
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"time"
+
+	"boxwood/bus"
+	"boxwood/services/policy"
+	"boxwood/services/vocabulary"
+)
+
+// mostHeld keeps an agent from burying a person in questions.
+const mostHeld = 64
+
+// hold keeps a request for a person, and reports whether it is to wait on.
+func (d *decider) hold(r *request, act *vocabulary.Act, decision policy.Decision) bool {
+	now := time.Now()
+	switch {
+	case r.held == nil && len(d.held()) >= mostHeld:
+		r.refuse(because(decision.Verdict, fmt.Sprintf("%d requests already wait for approval.", mostHeld)))
+		return false
+	case r.held == nil:
+		sum := sha256.Sum256([]byte(r.id()))
+		r.deadline, r.refusal = now.Add(d.setup.ApprovalTimeout), decision.Verdict
+		r.held = &bus.Held{
+			ID: hex.EncodeToString(sum[:4]), Act: *act, Rule: decision.Verdict.Rules[0], Why: decision.Why,
+			Since: now.UnixNano(), Expires: r.deadline.UnixNano(),
+		}
+		if data, err := bus.Marshal(r.held); err == nil {
+			_ = d.daemon.Send(bus.VerbHeld, data) // `box pending` lists it all the same
+		}
+	case !now.Before(r.deadline):
+		r.refuse(because(decision.Verdict, "Nobody approved this in time."))
+		return false
+	}
+	return true
+}
+
+func because(denial vocabulary.Verdict, reason string) vocabulary.Verdict {
+	if denial.Description != "" {
+		reason = denial.Description + " " + reason
+	}
+	denial.Description = reason
+	return denial
+}
+
+func (d *decider) held() []*request {
+	var held []*request
+	for _, r := range d.waiting {
+		if r.held != nil {
+			held = append(held, r)
+		}
+	}
+	return held
+}
+
+func (d *decider) pending(bus.Identity, bus.None) ([]*bus.Held, error) {
+	list := []*bus.Held{}
+	for _, r := range d.held() {
+		list = append(list, r.held)
+	}
+	return list, nil
+}
+
+// answer releases or denies one held request. An approval lifts the forbids
+// marked @ask for that very request; the other rules decide it afresh.
+func (d *decider) answer(_ bus.Identity, answer bus.Answer) (*vocabulary.Verdict, error) {
+	for _, r := range d.held() {
+		if r.held.ID != answer.ID {
+			continue
+		}
+		r.held, r.deadline, r.answerer = nil, time.Time{}, answer.By
+		if answer.Approve {
+			r.mode = policy.Approved
+		} else {
+			r.refuse(because(r.refusal, "A person denied this."))
+		}
+		index := len(r.verdicts)
+		if d.advance(r) {
+			d.forget(r)
+		}
+		if index < len(r.verdicts) {
+			return &r.verdicts[index], nil
+		}
+		return nil, nil // it now waits for something else
+	}
+	return nil, fmt.Errorf("no request %q is waiting; see `box pending`", answer.ID)
+}

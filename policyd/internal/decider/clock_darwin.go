@@ -1,0 +1,6 @@
+package decider
+
+import "golang.org/x/sys/unix"
+
+// On macOS this clock goes on during sleep.
+const uptimeClock = unix.CLOCK_MONOTONIC

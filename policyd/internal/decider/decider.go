@@ -1,0 +1,173 @@
+// Package decider puts a box's requests and outcomes in one order, decides each
+// request, and sends the result through historyd, so that no permit arrives
+// before its record. Whenever it and the disk may disagree, it starts over from
+// the disk.
+package decider
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"boxwood/bus"
+	"boxwood/services/ledger"
+	"boxwood/services/policy"
+)
+
+// remembered is how many replies are kept for requests that are sent again.
+const remembered = 4096
+
+// A decider belongs to one goroutine.
+type decider struct {
+	daemon  *bus.Daemon
+	setup   *bus.PolicydSetup
+	rules   *policy.Rules
+	tools   map[string]*bus.Tools
+	ledger  *ledger.Ledger
+	journal journal
+	clock   clock
+
+	waiting  []*request // oldest first
+	byKey    map[string]*request
+	wake     *time.Timer
+	replies  *simplelru.LRU[string, []byte]
+	redeemed map[string]bool
+	speakers map[bus.Identity]string // the connection on which each mediator last asked
+	dead     map[string]bool         // connections whose mediator has gone
+	reserved chan reservation
+}
+
+// Run serves until the launcher ends the daemon.
+func Run(daemon *bus.Daemon, setup *bus.PolicydSetup) error {
+	d := &decider{
+		daemon: daemon, setup: setup, tools: map[string]*bus.Tools{}, byKey: map[string]*request{},
+		wake: time.NewTimer(time.Hour), redeemed: map[string]bool{}, reserved: make(chan reservation),
+		speakers: map[bus.Identity]string{}, dead: map[string]bool{},
+	}
+	var err error
+	if d.replies, err = simplelru.NewLRU[string, []byte](remembered, nil); err != nil {
+		return err
+	}
+	if d.rules, err = ledger.Load(&setup.Policy, nil); err != nil {
+		return err
+	}
+	messages, err := daemon.Listen(bus.Policyd.Hears()...)
+	if err != nil {
+		return err
+	}
+	if err := d.open(); err != nil {
+		return err
+	}
+	if err := d.barrier(); err != nil {
+		return err
+	}
+	if err := daemon.Ready(d.rules.Warnings()...); err != nil {
+		return err
+	}
+	for {
+		select {
+		case raw := <-messages:
+			d.hear(bus.Open(raw))
+		case <-d.wake.C:
+			d.resume()
+		case answer := <-d.reserved:
+			d.reservationArrived(answer)
+		case <-d.journal.ended:
+			d.reopen()
+		case <-daemon.Done():
+			return nil
+		}
+		if d.journal.snapshotDue(duringRun) {
+			d.snapshot()
+		}
+	}
+}
+
+// hear handles one message. Every reply follows the entries before it to the disk.
+func (d *decider) hear(message bus.Message) {
+	if message.Inbox == "" {
+		return
+	}
+	if reply, ok := d.replies.Peek(message.Inbox); ok {
+		d.journal.flush(message.Inbox, reply)
+		return
+	}
+	switch message.Verb {
+	case bus.VerbAsk:
+		d.ask(message)
+	case bus.VerbOutcome:
+		serve(d, message, d.outcomes)
+	case bus.VerbNote:
+		serve(d, message, d.note)
+	case bus.VerbTools:
+		serve(d, message, d.learnTools)
+	case bus.VerbRedeem:
+		serve(d, message, d.redeem)
+	case bus.VerbGone:
+		serve(d, message, d.gone)
+	case bus.VerbFinish:
+		serve(d, message, d.finish)
+	case bus.VerbRules:
+		defer d.keepWaiting(message.Inbox)()
+		serve(d, message, d.install)
+	case bus.VerbHalt:
+		serve(d, message, d.halt)
+	case bus.VerbPending:
+		serve(d, message, d.pending)
+	case bus.VerbAnswer:
+		serve(d, message, d.answer)
+	case bus.VerbBudgets:
+		serve(d, message, d.budgets)
+	}
+}
+
+func serve[Request, Reply any](d *decider, message bus.Message, handle func(bus.Identity, Request) (Reply, error)) {
+	var request Request
+	if err := bus.Unmarshal(message.Data, &request); err != nil {
+		d.reply(message.Inbox, bus.Failure(fmt.Errorf("unreadable %s request: %w", message.Verb, err)))
+		return
+	}
+	if result, err := handle(message.From, request); err != nil {
+		d.reply(message.Inbox, bus.Failure(err))
+	} else {
+		d.reply(message.Inbox, bus.Result(result))
+	}
+	d.resume()
+}
+
+// keepWaiting holds a sender through work that may outlast its patience, until
+// the returned function is called.
+func (d *decider) keepWaiting(inbox string) (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		for tick := time.Tick(time.Second); ; {
+			select {
+			case <-tick:
+				_ = d.daemon.Deliver(inbox, []byte(bus.Holding)) // the next tick tries again
+			case <-done:
+				return
+			}
+		}
+	}()
+	return func() { close(done) }
+}
+
+func (d *decider) reply(inbox string, reply []byte) {
+	// A large reply is a batch of verdicts, whose permits the ledger remembers.
+	if len(reply) <= 1024 {
+		d.replies.Add(inbox, reply)
+	}
+	d.journal.flush(inbox, reply)
+}
+
+// record stamps an entry that the engine has not seen, and applies it.
+func (d *decider) record(entry *bus.Entry, sync bool) {
+	entry.Time = d.clock.now()
+	d.journal.append(entry, sync)
+	d.ledger.Apply(entry)
+}
+
+func (d *decider) control(control bus.Control) {
+	d.record(&bus.Entry{Kind: bus.KindControl, Control: &control}, false)
+}

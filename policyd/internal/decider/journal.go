@@ -1,0 +1,77 @@
+package decider
+
+import (
+	"boxwood/bus"
+	"boxwood/services/link"
+)
+
+// A batch goes out early once it is this large.
+const batchBytes = 1 << 20
+
+// A journal numbers entries and sends them to historyd, for one epoch.
+type journal struct {
+	conn  *bus.Conn
+	epoch *link.Conn
+	ended chan struct{} // closed with the epoch's socket
+	batch bus.Batch
+
+	snapshotSeq   uint64
+	snapshotBytes int
+}
+
+func newJournal(conn *bus.Conn, epoch *link.Conn, head *bus.Head) journal {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_, _ = epoch.Read(make([]byte, 1)) // historyd only ever closes it
+	}()
+	return journal{conn: conn, epoch: epoch, ended: ended, batch: bus.Batch{Epoch: head.Epoch, First: head.Seq + 1, Time: head.Time}}
+}
+
+// next is the Seq that the next entry gets.
+func (j *journal) next() uint64 { return j.batch.First + uint64(j.batch.Count) }
+
+func (j *journal) append(entry *bus.Entry, sync bool) {
+	if len(j.batch.Entries) > batchBytes {
+		j.flush("", nil)
+	}
+	entry.Seq = j.next()
+	line, err := bus.Marshal(entry)
+	if err != nil {
+		panic(err) // every part of an entry was decoded from JSON
+	}
+	j.batch.Entries = append(append(j.batch.Entries, line...), '\n')
+	j.batch.Count++
+	j.batch.Time = entry.Time
+	j.batch.Sync = j.batch.Sync || sync
+	j.batch.Controls = j.batch.Controls || entry.Kind == bus.KindControl
+}
+
+// flush sends the entries so far, with the reply to deliver once they are stored.
+func (j *journal) flush(inbox string, reply []byte) {
+	if inbox == "" && j.batch.Count == 0 {
+		return
+	}
+	j.batch.Inbox, j.batch.Reply = inbox, reply
+	data, err := j.batch.Encode()
+	if err == nil {
+		err = j.conn.Send(bus.VerbJournal, data)
+	}
+	if err != nil {
+		j.epoch.Close()
+	}
+	j.batch = bus.Batch{Epoch: j.batch.Epoch, First: j.next(), Time: j.batch.Time, Entries: j.batch.Entries[:0]}
+}
+
+// A pace says when a snapshot is worth its cost: after a least number of
+// entries, and after one for every so many bytes that the last snapshot had.
+type pace struct{ entries, bytesPerEntry int }
+
+var (
+	duringRun = pace{entries: 50_000, bytesPerEntry: 64}
+	atRest    = pace{entries: 128, bytesPerEntry: 8192}
+)
+
+func (j *journal) snapshotDue(p pace) bool {
+	return j.next()-1-j.snapshotSeq >= uint64(max(p.entries, j.snapshotBytes/p.bytesPerEntry))
+}

@@ -1,0 +1,206 @@
+package decider
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"boxwood/bus"
+	"boxwood/services/policy"
+	"boxwood/services/vocabulary"
+)
+
+// hangLimit is how long a request waits for the permits in flight that its
+// verdict hangs on. After that, they count as unknown.
+const hangLimit = 30 * time.Second
+
+// A request is one Ask, until its reply is sent.
+type request struct {
+	bus.Ask
+	key, inbox string
+	verdicts   []vocabulary.Verdict
+	step
+}
+
+// A step is the progress on a request's next act.
+type step struct {
+	deadline time.Time // of the present wait
+	held     *bus.Held // set while it waits for a person
+	mode     policy.Mode
+	refusal  vocabulary.Verdict // for the mode Refused
+	answerer string
+	share    shareState
+}
+
+func (r *request) id() string { return bus.RequestID(r.key, len(r.verdicts)) }
+
+func (r *request) refuse(verdict vocabulary.Verdict) {
+	r.mode, r.refusal = policy.Refused, verdict
+}
+
+func (d *decider) ask(message bus.Message) {
+	r := &request{key: message.Key(), inbox: message.Inbox}
+	speaker := r.key[:strings.LastIndexByte(r.key, '.')]
+	if d.dead[speaker] {
+		return
+	}
+	d.speakers[message.From] = speaker
+	if d.byKey[r.key] != nil {
+		_ = d.daemon.Deliver(r.inbox, []byte(bus.Holding)) // if it is lost, the mediator asks again
+		return
+	}
+	if err := r.read(message); err != nil {
+		d.reply(r.inbox, bus.Failure(err))
+		return
+	}
+	if !d.advance(r) {
+		d.waiting, d.byKey[r.key] = append(d.waiting, r), r
+		d.rearm()
+	}
+}
+
+func (r *request) read(message bus.Message) error {
+	if err := bus.Unmarshal(message.Data, &r.Ask); err != nil {
+		return fmt.Errorf("unreadable request: %w", err)
+	}
+	if len(r.Acts) == 0 || len(r.Acts) > bus.MaxActs {
+		return fmt.Errorf("a request holds 1 to %d acts", bus.MaxActs)
+	}
+	for i := range r.Acts {
+		if !message.From.MayRaise(r.Acts[i].Action) {
+			return fmt.Errorf("%s may not raise %q", message.From, r.Acts[i].Action)
+		}
+	}
+	return nil
+}
+
+// advance decides as many of a request's acts as it can, and reports whether it
+// has sent the reply.
+func (d *decider) advance(r *request) bool {
+	for len(r.verdicts) < len(r.Acts) {
+		verdict, decided := d.decide(r)
+		if !decided && r.mayWait() {
+			d.journal.flush("", nil)
+			return false
+		}
+		if !decided {
+			break
+		}
+		r.verdicts, r.step = append(r.verdicts, verdict), step{}
+		if r.All && !verdict.Permit {
+			break
+		}
+	}
+	d.reply(r.inbox, bus.Result(r.verdicts))
+	return true
+}
+
+// mayWait is false when the mediator could be acting on the verdicts so far.
+func (r *request) mayWait() bool { return r.All || len(r.verdicts) == 0 }
+
+// decide gives the verdict on a request's next act, unless that has to wait.
+func (d *decider) decide(r *request) (vocabulary.Verdict, bool) {
+	id, act := r.id(), &r.Acts[len(r.verdicts)]
+	switch permit := d.ledger.Open[id]; {
+	case d.setup.Halt.Stopped:
+		r.refuse(vocabulary.Verdict{Cause: vocabulary.Enforcement, Rules: []string{"enforcement:stopped"}, Description: "The box has been stopped."})
+	case d.setup.Halt.Paused:
+		return vocabulary.Verdict{}, false
+	case permit != nil:
+		return *permit.Verdict, true // the first reply was lost
+	}
+	if r.mode != policy.Refused && !d.reserve(r, act) {
+		return vocabulary.Verdict{}, false
+	}
+	now := d.clock.now()
+	decision := d.ledger.Engine.Decide(now, id, act, r.mode)
+	if decision.Status != policy.Decided {
+		if r.mayWait() && !d.wait(r, act, decision) {
+			return d.decide(r)
+		}
+		return vocabulary.Verdict{}, false
+	}
+	verdict := decision.Verdict
+	if r.mode == policy.Refused && act.Floor == "" {
+		verdict = r.refusal
+	}
+	verdict.AnsweredBy = r.answerer
+	kept := *act // an open permit must not keep its whole batch alive
+	entry := &bus.Entry{Time: now, Kind: bus.KindDecision, ID: id, Act: &kept, Verdict: &verdict}
+	d.journal.append(entry, decision.Watch.Request || verdict.Permit && decision.Watch.Outcome)
+	d.ledger.Decided(entry)
+	if !verdict.Permit {
+		d.release(r)
+	}
+	return verdict, true
+}
+
+// wait reports whether the request is to wait on. If not, it has changed the
+// request's mode so that the next try is decided.
+func (d *decider) wait(r *request, act *vocabulary.Act, decision policy.Decision) bool {
+	if decision.Status == policy.Ask {
+		return d.hold(r, act, decision)
+	}
+	if r.deadline.IsZero() {
+		r.deadline = time.Now().Add(hangLimit)
+	}
+	if time.Now().Before(r.deadline) && d.othersInFlight(r) {
+		return true
+	}
+	if r.mode&policy.Final != 0 {
+		r.refuse(decision.Verdict)
+	} else {
+		r.mode |= policy.Final
+	}
+	return false
+}
+
+// othersInFlight reports whether a permit that a rule reads may yet end while r
+// waits. Those of waiting requests, its own among them, will not.
+func (d *decider) othersInFlight(r *request) bool {
+	stuck := 0
+	count := func(r *request) {
+		for _, verdict := range r.verdicts {
+			if verdict.Permit && verdict.Watched {
+				stuck++
+			}
+		}
+	}
+	count(r)
+	for _, other := range d.waiting {
+		if other != r && other.held == nil {
+			count(other)
+		}
+	}
+	return len(d.ledger.Engine.InFlight()) > stuck
+}
+
+// resume tries the waiting requests again, oldest first.
+func (d *decider) resume() {
+	if len(d.waiting) == 0 {
+		return
+	}
+	for _, r := range slices.Clone(d.waiting) {
+		if d.advance(r) {
+			d.forget(r)
+		}
+	}
+	d.rearm()
+}
+
+func (d *decider) forget(r *request) {
+	delete(d.byKey, r.key)
+	d.waiting = slices.DeleteFunc(d.waiting, func(other *request) bool { return other == r })
+}
+
+// rearm sets the timer for the first deadline. In a pause, none runs out.
+func (d *decider) rearm() {
+	soonest := time.Hour
+	for _, r := range d.waiting {
+		if !r.deadline.IsZero() && !d.setup.Halt.Paused {
+			soonest = min(soonest, max(time.Until(r.deadline), time.Millisecond))
+		}
+	}
+	d.wake.Reset(soonest)
+}

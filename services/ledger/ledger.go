@@ -1,0 +1,102 @@
+// Package ledger rebuilds a policy's state from a box's journal. Applying the
+// stored entries in order gives the state that decided the next one.
+package ledger
+
+import (
+	"bytes"
+	"errors"
+
+	"boxwood/bus"
+	"boxwood/services/policy"
+	"boxwood/services/vocabulary"
+)
+
+// Load compiles a policy as it is recorded, with the MCP tools known so far.
+func Load(p *bus.Policy, servers map[string]*bus.Tools) (*policy.Rules, error) {
+	sources := make([]policy.Source, len(p.Sources))
+	for i, source := range p.Sources {
+		sources[i] = policy.Source(source)
+	}
+	tools := map[string][]policy.Tool{}
+	for name, server := range servers {
+		tools[name] = make([]policy.Tool, len(server.Tools))
+		for i, tool := range server.Tools {
+			tools[name][i] = policy.Tool(tool)
+		}
+	}
+	return policy.Load(sources, policy.Options{
+		Home: p.Home, Workspace: p.Workspace, Folders: p.Folders,
+		Fields: p.Fields, Servers: p.Servers, Tools: tools, Observe: p.Observe,
+	})
+}
+
+// A Ledger is the state after some entry.
+type Ledger struct {
+	Rules  *policy.Rules  `json:"-"`
+	Engine *policy.Engine `json:"-"`
+	// Open holds the decisions of the permits in flight, by request ID.
+	Open map[string]*bus.Entry `json:"open"`
+	// RunStart is the time of the last start of the box.
+	RunStart int64 `json:"run_start"`
+}
+
+// New returns the ledger of an empty history.
+func New(rules *policy.Rules) *Ledger {
+	return &Ledger{Rules: rules, Engine: rules.NewEngine(), Open: map[string]*bus.Entry{}}
+}
+
+// Apply adds an entry, which the ledger may keep.
+func (l *Ledger) Apply(entry *bus.Entry) {
+	switch {
+	case entry.Kind == bus.KindDecision && entry.Act != nil && entry.Verdict != nil:
+		l.Engine.Apply(entry.Time, entry.ID, entry.Act, entry.Verdict.Permit)
+		l.Decided(entry)
+	case entry.Kind == bus.KindOutcome:
+		if l.Open[entry.ID] != nil {
+			delete(l.Open, entry.ID)
+			l.Engine.Settle(entry.Time, entry.ID, policy.Outcome{Ending: entry.Ending, Output: entry.Output})
+		}
+	case entry.Control != nil && entry.Control.Operation == bus.BoxStarted:
+		l.RunStart = entry.Time
+		l.Engine.StartRun(entry.Time)
+	}
+}
+
+// Decided adds a decision that the engine has just made itself.
+func (l *Ledger) Decided(entry *bus.Entry) {
+	if entry.Verdict.Permit {
+		l.Open[entry.ID] = entry
+	}
+}
+
+// Switch goes on under other rules with the same Key.
+func (l *Ledger) Switch(rules *policy.Rules) error {
+	engine, err := rules.Restore(l.Engine.Snapshot())
+	if err == nil {
+		l.Rules, l.Engine = rules, engine
+	}
+	return err
+}
+
+// Watches reports whether a rule reads the outcome of an act.
+func (l *Ledger) Watches(act *vocabulary.Act) bool { return l.Rules.Watches(act).Outcome }
+
+// Snapshot encodes the ledger: a line of JSON, then the engine's state.
+func (l *Ledger) Snapshot() ([]byte, error) {
+	head, err := bus.Marshal(l)
+	return append(append(head, '\n'), l.Engine.Snapshot()...), err
+}
+
+// Restore decodes a Snapshot that was taken under the same Key.
+func Restore(rules *policy.Rules, snapshot []byte) (*Ledger, error) {
+	head, state, ok := bytes.Cut(snapshot, []byte{'\n'})
+	if !ok {
+		return nil, errors.New("the snapshot is cut short")
+	}
+	l := &Ledger{Rules: rules, Open: map[string]*bus.Entry{}}
+	err := bus.Unmarshal(head, l)
+	if err == nil {
+		l.Engine, err = rules.Restore(state)
+	}
+	return l, err
+}
