@@ -186,3 +186,16 @@ func (g *Gate) Statfs(name string) (*unix.Statfs_t, error) {
 	})
 	return &stat, err
 }
+
+// SyncDir makes a directory's entries durable. It asks read_metadata.
+func (g *Gate) SyncDir(name string) error {
+	_, err := g.query("sync", name, readMetadata, follow, func(p *place) (string, error) {
+		fd, err := g.openDecided(p.path, unix.O_RDONLY|unix.O_DIRECTORY, 0)
+		if err != nil {
+			return "", err
+		}
+		defer closeFD(fd)
+		return "", unix.Fsync(fd)
+	})
+	return err
+}

@@ -23,11 +23,14 @@ var operatorUmask = func() fs.FileMode {
 	return fs.FileMode(mask)
 }()
 
+// boxMarker is a file that the directory of every box has.
+const boxMarker = "private/box.lock"
+
 // gateSettings gives the interpreters' reach and floors.
 func gateSettings(b *Box) filegate.Settings {
 	return filegate.Settings{
 		Home: b.Config.Home, Reach: reach(b.Config), Scratch: b.Scratch, Floors: floorsOf(b, &b.Config.Agent),
-		BoxMarker: "private/box.lock", Umask: operatorUmask,
+		BoxMarker: boxMarker, Umask: operatorUmask,
 	}
 }
 
