@@ -5,10 +5,12 @@ package utility
 
 import (
 	"boxwood/shelld/internal/command"
+	"boxwood/shelld/internal/utility/curl"
 	"boxwood/shelld/internal/utility/files"
 	"boxwood/shelld/internal/utility/find"
 	"boxwood/shelld/internal/utility/gnu"
 	"boxwood/shelld/internal/utility/grep"
+	"boxwood/shelld/internal/utility/jq"
 	"boxwood/shelld/internal/utility/sed"
 	"boxwood/shelld/internal/utility/text"
 )
@@ -19,6 +21,7 @@ var Table = map[string]command.Utility{
 	"cat":      inBox(text.Cat),
 	"chmod":    inBox(files.Chmod),
 	"cp":       inBox(files.Cp),
+	"curl":     inBox(curl.Curl),
 	"cut":      inBox(text.Cut),
 	"dd":       added(files.Dd),
 	"dirname":  added(files.Dirname),
@@ -29,6 +32,7 @@ var Table = map[string]command.Utility{
 	"grep":     inBox(grep.Grep),
 	"head":     inBox(text.Head),
 	"install":  added(files.Install),
+	"jq":       inBox(jq.Jq),
 	"ln":       inBox(files.Ln),
 	"ls":       inBox(files.Ls),
 	"mkdir":    inBox(files.Mkdir),
