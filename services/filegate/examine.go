@@ -80,9 +80,22 @@ func (g *Gate) listing() batch[[]Entry] {
 			if err := p.missing(); err != nil {
 				return nil, err
 			}
-			return g.entries(p.path)
+			entries, err := g.entries(p.path)
+			return g.withoutFloorFiles(p.path, entries), err
 		},
 	}
+}
+
+// withoutFloorFiles leaves out the files that can never be read, such as a project's own box.toml, so that
+// whatever walks a tree does not fail on them.
+func (g *Gate) withoutFloorFiles(dir string, entries []Entry) []Entry {
+	for i := range g.settings.Floors {
+		floor := &g.settings.Floors[i]
+		if parent, name := path.Split(floor.Path); strings.TrimSuffix(parent, "/") == dir && refuses(floor, readContent.ofPath(floor.Path)) {
+			entries = slices.DeleteFunc(entries, func(entry Entry) bool { return entry.Name == name && entry.Type.IsRegular() })
+		}
+	}
+	return entries
 }
 
 func (g *Gate) entries(dir string) ([]Entry, error) {

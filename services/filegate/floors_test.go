@@ -67,6 +67,9 @@ func TestNoPermitReachesAFloor(t *testing.T) {
 		t.Errorf("%d refusals left %d records", len(refused)-1, len(events))
 	}
 
+	if entries, err := w.List("work/.box"); len(entries) != 0 || err != nil {
+		t.Errorf("the config's folder lists as %v, %v", entries, err)
+	}
 	must(t, errOf(w.ReadFile(".bashrc")))
 	must(t, errOf(w.ReadFile(".ssh/known_hosts")))
 	must(t, errOf(w.Lookup("work/.box/box.toml")))
