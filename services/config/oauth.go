@@ -28,11 +28,8 @@ func readOAuth(t *table) *OAuth {
 	t.require("client_id", `"my-agent"`)
 	o := &OAuth{
 		Grant:    t.choice("grant", "client_credentials", "refresh_token", "token_exchange"),
-		TokenURL: t.string("token_url", ""),
+		TokenURL: readTokenURL(t),
 		ClientID: t.string("client_id", ""),
-	}
-	if !isPrivateURL(o.TokenURL) {
-		t.fail("token_url", "is not an https URL; secrets travel over HTTPS only, unless the server is on this machine")
 	}
 	reference := func(key string, required bool) Source {
 		if required {
@@ -58,6 +55,14 @@ func readOAuth(t *table) *OAuth {
 		t.forbid(`is for grant = "token_exchange"`, "subject_token", "subject_token_type", "actor_token", "actor_token_type")
 	}
 	return o
+}
+
+func readTokenURL(t *table) string {
+	text := t.string("token_url", "")
+	if t.has("token_url") && !isPrivateURL(text) {
+		t.fail("token_url", "is not an https URL; secrets travel over HTTPS only, unless the server is on this machine")
+	}
+	return text
 }
 
 // isPrivateURL reports whether no one on the network can read a request to it.

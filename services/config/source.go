@@ -26,6 +26,8 @@ type Source struct {
 	File    string        // the file that holds it: FromFile and FromLogin
 	Command []string      // FromCommand
 	TTL     time.Duration // how long the command's output is used
+
+	TokenURL string // FromLogin: where it is renewed; empty for the agent's own issuer
 }
 
 // String names the source in messages, and tells it from every other.
@@ -107,7 +109,7 @@ func readLogin(t *table, name string) (source Source, variable string) {
 		path, _ := filepath.Abs(filepath.Join(cmp.Or(os.Getenv(override), filepath.Join(t.config.Home, folder)), name))
 		return path
 	}
-	source = Source{Scheme: FromLogin, Name: name}
+	source = Source{Scheme: FromLogin, Name: name, TokenURL: readTokenURL(t)}
 	switch name {
 	case "claude":
 		source.File, variable = file("CLAUDE_CONFIG_DIR", ".claude", ".credentials.json"), "CLAUDE_CODE_OAUTH_TOKEN"

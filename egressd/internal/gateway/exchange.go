@@ -1,0 +1,181 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"boxwood/bus"
+	"boxwood/egressd/internal/httpsig"
+	"boxwood/egressd/internal/spool"
+	"boxwood/egressd/internal/upstream"
+	"boxwood/services/vocabulary"
+)
+
+// afterHangUp is how long a request goes on without its client, so that the history gets its true outcome.
+const afterHangUp = 10 * time.Second
+
+func (g *Gateway) serveRequest(w http.ResponseWriter, r *http.Request, p *passage, scheme string) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(r.Context()))
+	defer cancel()
+	answered := make(chan struct{})
+	defer context.AfterFunc(r.Context(), func() {
+		select {
+		case <-answered:
+		case <-time.After(afterHangUp):
+		}
+		cancel()
+	})()
+
+	x := &exchange{Gateway: g, passage: p}
+	defer func() {
+		if x.held != nil {
+			x.held.Close()
+		}
+	}()
+	reply, err := x.run(ctx, r, scheme)
+	close(answered)
+	switch {
+	case err != nil:
+		// A transport's error can quote the server.
+		if _, refused := errors.AsType[refusal](err); !refused {
+			err = errors.New(x.secrets.spellings().String(err.Error()))
+		}
+		fail(w, err)
+	case reply.StatusCode == http.StatusSwitchingProtocols:
+		x.relayWebSocket(ctx, w, reply)
+	default:
+		if x.held == nil { // the server may answer while the body is still on its way
+			_ = http.NewResponseController(w).EnableFullDuplex()
+		}
+		deliver(w, reply)
+	}
+}
+
+// run returns a reply that is fit for the agent.
+func (x *exchange) run(ctx context.Context, r *http.Request, scheme string) (*http.Response, error) {
+	if x.passage.hops == nil {
+		if err := x.open(ctx, x.passage, scheme); err != nil {
+			return nil, err
+		}
+	}
+	if err := x.prepare(ctx, r, scheme); err != nil {
+		return nil, err
+	}
+	reply, err := x.attempt(ctx)
+	if x.worthAnother(ctx, reply, err) {
+		if err == nil {
+			reply.Body.Close()
+		}
+		reply, err = x.attempt(ctx)
+	}
+	if err != nil || x.route.server != "" { // what comes from mcpd was cleaned on its way there
+		return reply, err
+	}
+	return x.clean(reply)
+}
+
+// worthAnother reports whether a request failed only for a stale connection, or a secret that has since rotated.
+func (x *exchange) worthAnother(ctx context.Context, reply *http.Response, err error) bool {
+	if err != nil {
+		return x.held != nil && errors.Is(err, upstream.ErrStale)
+	}
+	if binding := x.route.secret; reply.StatusCode == http.StatusUnauthorized && binding != nil && binding.Rotates() {
+		next, err := binding.Current(ctx, x.credential.Value)
+		return x.held != nil && err == nil && next.Value != x.credential.Value
+	}
+	return false
+}
+
+// attempt asks, sends and reports.
+func (x *exchange) attempt(ctx context.Context) (*http.Response, error) {
+	x.hop = int(x.passage.current.Load())
+	permits, err := x.askOver(ctx, x.act)
+	if err != nil {
+		return nil, err
+	}
+	var reply *http.Response
+	var maybeSent bool
+	if x.route.secret != nil {
+		x.credential, err = x.route.secret.Current(ctx, "")
+	}
+	switch {
+	case err != nil:
+		err = fmt.Errorf("the secret for %s is not available: %w", x.passage.target, err)
+	case x.route.server != "":
+		reply, maybeSent, err = x.throughBroker(ctx)
+	default:
+		reply, maybeSent, err = x.send(x.request.Clone(ctx), x.held)
+	}
+	status := 0
+	if err == nil {
+		status = reply.StatusCode
+	}
+	if unreported := x.report(permits, maybeSent, status); unreported != nil {
+		if err == nil {
+			reply.Body.Close()
+		}
+		return nil, unreported
+	}
+	return reply, err
+}
+
+// askOver decides an act on the passage. A kept connection asks net:connect again with each, so that it
+// outlives neither a reload nor a change in the history.
+func (x *exchange) askOver(ctx context.Context, act vocabulary.Act) ([]vocabulary.Verdict, error) {
+	if x.passage.used.Swap(true) {
+		return x.ask(ctx, x.passage.connectAct(x.passage.hops[x.hop]), act)
+	}
+	return x.ask(ctx, act)
+}
+
+// report gives askOver's permits their outcomes. status is 0 when there was no reply.
+func (x *exchange) report(permits []vocabulary.Verdict, maybeSent bool, status int) error {
+	permit := permits[len(permits)-1]
+	outcomes := []bus.Outcome{bus.Happened(permit, vocabulary.Output{Status: int64(status)})}
+	if !maybeSent {
+		outcomes[0] = bus.NotDone(permit)
+	} else if status == 0 {
+		outcomes[0] = bus.Unsure(permit)
+	}
+	if len(permits) > 1 {
+		outcomes = append(outcomes, bus.Happened(permits[0], vocabulary.Output{}))
+	}
+	if err := x.mediator.Report(outcomes...); err != nil {
+		return unrecorded(err)
+	}
+	return nil
+}
+
+// send adds the secret and the signature to a permitted request, and sends it. body is nil when r's own streams.
+func (x *exchange) send(r *http.Request, body *spool.Body) (reply *http.Response, maybeSent bool, err error) {
+	var open func() io.Reader
+	if body != nil {
+		withBody(r, body)
+		open = body.Open
+	}
+	if x.route.Sign {
+		httpsig.Sign(r, x.identity, x.route.SignatureAgent, time.Now())
+	}
+	if x.route.secret != nil {
+		if err := x.route.secret.Attach(r, x.credential, open); err != nil {
+			return nil, false, err
+		}
+	}
+	err = x.overHops(r.Context(), x.passage, x.hop, func(hop upstream.Hop) (err error) {
+		var sent bool
+		reply, sent, err = x.network.Send(hop, r)
+		maybeSent = maybeSent || sent
+		return err
+	})
+	switch {
+	case err != nil && maybeSent:
+		err = fmt.Errorf("no reply from %s: %w", x.passage.target, err)
+	case err != nil:
+		err = fmt.Errorf("cannot reach %s: %w", x.passage.target, err)
+	}
+	return reply, maybeSent, err
+}

@@ -1,0 +1,89 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"boxwood/services/vocabulary"
+)
+
+const refusedHeader = "X-Strands-Box-Egress"
+
+// The gateway's own rules, as the records name them.
+const (
+	addressFloor = "enforcement:address-floor"
+	secretFloor  = "enforcement:secret"
+	requestFloor = "enforcement:request"
+)
+
+// refusal is the gateway saying no. Any other error is the network failing.
+type refusal struct {
+	text       string
+	retryAfter int64
+}
+
+func (r refusal) Error() string { return r.text }
+
+// ask returns the permits of all the acts, or a refusal.
+func (g *Gateway) ask(ctx context.Context, acts ...vocabulary.Act) ([]vocabulary.Verdict, error) {
+	verdicts, denied := g.mediator.AskAll(ctx, acts)
+	if denied >= 0 {
+		return nil, refusal{vocabulary.Denial(&acts[denied], verdicts[denied]), verdicts[denied].RetryAfter}
+	}
+	return verdicts, nil
+}
+
+// refuse records an act that no rule could permit.
+func (g *Gateway) refuse(ctx context.Context, act vocabulary.Act, floor, why string) error {
+	act.Floor = floor
+	g.mediator.AskAll(ctx, []vocabulary.Act{act})
+	return refusal{text: vocabulary.Denial(&act, vocabulary.Verdict{Cause: vocabulary.Enforcement, Rules: []string{floor}, Description: why})}
+}
+
+// unrecorded is the refusal of a result whose outcome the history may lack.
+func unrecorded(err error) error {
+	return errors.New("the result is withheld, because its outcome could not be recorded: " + err.Error())
+}
+
+// replyTo words an error: 403 for a refusal, 502 for the rest.
+func replyTo(err error) *http.Response {
+	text := err.Error() + "\n"
+	reply := &http.Response{
+		ProtoMajor: 1, ProtoMinor: 1, StatusCode: http.StatusBadGateway,
+		Header: http.Header{"Content-Type": {"text/plain; charset=utf-8"}, "X-Content-Type-Options": {"nosniff"}},
+		Body:   io.NopCloser(strings.NewReader(text)), ContentLength: int64(len(text)),
+	}
+	if refused, ok := errors.AsType[refusal](err); ok {
+		reply.StatusCode = http.StatusForbidden
+		reply.Header.Set(refusedHeader, "refused")
+		if refused.retryAfter > 0 {
+			reply.Header.Set("Retry-After", strconv.FormatInt(refused.retryAfter, 10))
+		}
+	}
+	return reply
+}
+
+func fail(w http.ResponseWriter, err error) {
+	reply := replyTo(err)
+	if reply.StatusCode == http.StatusBadGateway {
+		reply.Header.Set("Connection", "close") // the next connection looks the name up afresh
+	}
+	deliver(w, reply)
+}
+
+// failConnect answers a CONNECT. Clients show its status line and drop its body, so the reason is in both.
+func failConnect(conn io.Writer, err error) {
+	reply := replyTo(err)
+	reason := strings.Map(func(r rune) rune {
+		if r < ' ' || r > '~' {
+			return ' '
+		}
+		return r
+	}, err.Error())
+	reply.Status, reply.Close = http.StatusText(reply.StatusCode)+": "+reason[:min(len(reason), 400)], true
+	_ = reply.Write(conn) // the client may be gone
+}

@@ -1,0 +1,99 @@
+package daemons
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/net/http/httpproxy"
+
+	"boxwood/bus"
+	"boxwood/launcher/internal/secrets"
+	"boxwood/launcher/internal/trust"
+	"boxwood/services/config"
+	"boxwood/services/link"
+	"boxwood/services/sandbox"
+)
+
+func init() { Register("egressd", makeEgressd) }
+
+// egressdReads is what it takes to resolve a name and to check a certificate, on the common systems.
+var egressdReads = []string{
+	"/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf",
+	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/pki/tls/certs", "/etc/pki/ca-trust",
+	"/etc/ca-certificates", "/var/lib/ca-certificates", "/usr/share/ca-certificates", "/usr/local/share/ca-certificates",
+}
+
+func makeEgressd(b *Box) (*Daemon, error) {
+	c := b.Config
+	gateway, err := newGatewayAccess(b)
+	if err != nil {
+		return nil, err
+	}
+	listeners := map[string]*os.File{}
+	if listeners[bus.ProxyListener], gateway.port, err = b.Listen(0); err != nil {
+		return nil, err
+	}
+	for _, tunnel := range c.Tunnels {
+		if listeners[tunnel.Caller()], _, err = b.Listen(tunnel.Listen); err != nil {
+			return nil, c.Refuse("tunnel."+tunnel.Name, fmt.Sprintf("cannot listen on port %d (%v); set another port", tunnel.Listen, err))
+		}
+	}
+	reads, env := egressdReads, []string(nil)
+	if folders := os.Getenv("SSL_CERT_DIR"); folders != "" {
+		reads, env = append(filepath.SplitList(folders), reads...), []string{"SSL_CERT_DIR=" + folders}
+	}
+	return &Daemon{
+		Profile: sandbox.Profile{
+			Network: sandbox.HostNetwork,
+			Grants:  append(sandbox.IfPresent(sandbox.Read, reads...), sandbox.Grant{Path: gateway.Dir, Access: sandbox.Read | sandbox.Write}),
+		},
+		Env:       env,
+		Listeners: listeners,
+		Furnish:   gateway.furnish,
+		Services: map[bus.Service]func(bus.Identity, *link.Conn){
+			bus.ServiceSecrets: secrets.NewKeeper(c, filepath.Join(b.Binaries, "box-secret")).Serve,
+		},
+		Setup: func() (any, error) {
+			setup, err := gateway.EgressdSetup, error(nil)
+			if file := os.Getenv("SSL_CERT_FILE"); file != "" {
+				if setup.Roots, err = os.ReadFile(file); err != nil {
+					err = fmt.Errorf("SSL_CERT_FILE: %w; correct the variable, or unset it", err)
+				}
+			}
+			return setup, err
+		},
+	}, nil
+}
+
+// newGatewayAccess makes what must exist before egressd does, and outlast its restarts.
+func newGatewayAccess(b *Box) (g *gatewayAccess, err error) {
+	c, company := b.Config, httpproxy.FromEnvironment()
+	g = &gatewayAccess{
+		routes: c.Routes(), trust: filepath.Join(c.BoxDir, "trust"), tunnel: filepath.Join(b.Binaries, "box-tunnel"),
+		EgressdSetup: bus.EgressdSetup{
+			Routes: c.Egress, Servers: map[string]config.Egress{}, Tunnels: c.Tunnels, Passwords: map[string]string{},
+			HTTPProxy: company.HTTPProxy, HTTPSProxy: company.HTTPSProxy, NoProxy: company.NoProxy, Dir: secrets.Dir(c),
+		},
+	}
+	for _, server := range c.Servers {
+		if server.Route != nil {
+			g.Servers[server.Name] = *server.Route
+		}
+	}
+	for _, process := range c.Processes() {
+		g.Passwords[process.Caller] = rand.Text()
+	}
+	if g.Variables, err = secrets.Variables(c); err != nil {
+		return nil, err
+	}
+	if err = os.MkdirAll(g.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	if g.Placeholders, err = secrets.Placeholders(g.routes, g.Dir); err != nil {
+		return nil, err
+	}
+	g.CACertificate, g.CAKey, err = trust.Write(g.trust, c.Name, insideOr(g.tunnel))
+	return g, err
+}
