@@ -28,6 +28,8 @@ type Request struct {
 	Umask int   `json:"umask"`
 	// Numbers gives each descriptor its number. Without it they are 0, 1, 2 and onwards.
 	Numbers []int `json:"numbers,omitzero"`
+	// Announce asks the shell for a Started frame once it has found Argv[0].
+	Announce bool `json:"announce,omitzero"`
 
 	// For the launcher's spawn service: the shell:spawn permit that it checks,
 	// and the resolved program or the MCP server to start.
@@ -39,8 +41,15 @@ type Request struct {
 // An Exit ends a call.
 type Exit struct {
 	Status int `json:"status"` // 128+n after signal n
+	// Signal is set when the command died of a signal that the caller sent.
+	Signal int `json:"signal,omitzero"`
 	// Error says why the command could not be run.
 	Error string `json:"error,omitzero"`
+}
+
+// Started comes before the Exit, unless the program was not found. See Request.Announce.
+type Started struct {
+	Started bool `json:"started"`
 }
 
 type signalMessage struct {

@@ -1,0 +1,135 @@
+// Package script turns text into syntax trees and back, in bash's manner.
+package script
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	// MaxSize bounds a script.
+	MaxSize = 16 << 20
+	// maxFrames is room for about 1,000 levels of nesting. The parser recurses,
+	// and a Go stack that overflows takes the whole daemon with it.
+	maxFrames = 8000
+)
+
+// Error is a syntax error.
+type Error struct {
+	Line int
+	Text string
+	// Incomplete says that more input could cure it.
+	Incomplete bool
+	offset     int
+}
+
+func (e *Error) Error() string { return "syntax error: " + e.Text }
+
+// Line is the statements that bash reads before it runs any of them.
+type Line []*syntax.Stmt
+
+// Parse returns the lines before the first error, and that error. The text of
+// a script that is still arriving is not final.
+func Parse(text string, final bool) ([]Line, *Error) {
+	if len(text) > MaxSize {
+		return nil, &Error{Line: 1, Text: fmt.Sprintf("the script is over the limit of %d MiB", MaxSize>>20)}
+	}
+	text = strings.TrimPrefix(text, "\uFEFF")
+	statements, err := parse(text)
+	for budget := maxRepairBytes; err != nil && budget > 0 && (final || !err.Incomplete); budget -= len(text) {
+		repaired, more, later := repair(text, err)
+		if repaired == "" {
+			break
+		}
+		text, statements, err = repaired, more, later
+	}
+	var lines []Line
+	for i, statement := range statements {
+		if i == 0 || !continues(text, statements[i-1], statement.Pos()) {
+			lines = append(lines, nil)
+		}
+		lines[len(lines)-1] = append(lines[len(lines)-1], statement)
+	}
+	if err != nil && len(lines) > 0 && !endsLine(text, statements[len(statements)-1]) {
+		lines = lines[:len(lines)-1]
+	}
+	return lines, err
+}
+
+func continues(text string, previous *syntax.Stmt, next syntax.Pos) bool {
+	start, end := previous.End().Offset(), next.Offset()
+	return previous.Semicolon.IsValid() && (start > end || !strings.Contains(text[start:end], "\n"))
+}
+
+func endsLine(text string, statement *syntax.Stmt) bool {
+	rest := strings.TrimLeft(text[min(int(statement.End().Offset()), len(text)):], " \t\r")
+	return rest == "" || rest[0] == '\n' || rest[0] == '#'
+}
+
+func parse(text string) (statements []*syntax.Stmt, problem *Error) {
+	// The parser goes on yielding after an error, so this loop never breaks.
+	for statement, err := range syntax.NewParser().StmtsSeq(guard(text)) {
+		if err != nil && problem == nil {
+			problem = describe(err)
+		} else if problem == nil {
+			statements = append(statements, statement)
+		}
+	}
+	if strings.Contains(text, "\\`") {
+		for _, statement := range statements {
+			reparseBackquotes(text, statement)
+		}
+	}
+	return statements, problem
+}
+
+func describe(err error) *Error {
+	if e, ok := errors.AsType[syntax.ParseError](err); ok {
+		return &Error{Line: int(e.Pos.Line()), Text: e.Text, Incomplete: e.Incomplete, offset: int(e.Pos.Offset())}
+	}
+	if e, ok := errors.AsType[syntax.LangError](err); ok {
+		return &Error{Line: int(e.Pos.Line()), Text: e.Feature + " are not bash", offset: int(e.Pos.Offset())}
+	}
+	return &Error{Line: 1, Text: err.Error()}
+}
+
+// Document parses text as the body of a here-document. Empty text gives nil.
+func Document(text string) (*syntax.Word, error) {
+	word, err := syntax.NewParser().Document(guard(text))
+	if err != nil {
+		return nil, describe(err)
+	}
+	return word, nil
+}
+
+// shallowReader fails once the parser that reads from it has recursed too far.
+type shallowReader struct {
+	io.Reader
+	limit int
+}
+
+// guard lets a text through that is too short to nest deeply.
+func guard(text string) io.Reader {
+	if len(text) < 1000 {
+		return strings.NewReader(text)
+	}
+	depth := 64
+	for deeperThan(depth) {
+		depth += depth / 8
+	}
+	return shallowReader{strings.NewReader(text), depth + maxFrames}
+}
+
+func deeperThan(frames int) bool { return runtime.Callers(frames, make([]uintptr, 1)) > 0 }
+
+func (r shallowReader) Read(p []byte) (int, error) {
+	if deeperThan(r.limit) {
+		return 0, errors.New("nested too deeply")
+	}
+	return r.Reader.Read(p)
+}

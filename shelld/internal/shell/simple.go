@@ -1,0 +1,221 @@
+package shell
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"boxwood/shelld/internal/escape"
+	"boxwood/shelld/internal/script"
+	"boxwood/shelld/internal/variable"
+)
+
+type alias struct {
+	text      string
+	linesRead int
+}
+
+func (s *shell) simple(statement *syntax.Stmt) int {
+	var assignments []*syntax.Assign
+	var args []string
+	s.substitutionStatus = 0
+	switch c := statement.Cmd.(type) {
+	case *syntax.CallExpr:
+		if name, ok := s.aliasFor(c); ok {
+			return s.runAlias(name, c, statement)
+		}
+		assignments, args = c.Assigns, s.expandWords(c.Args)
+	case *syntax.DeclClause:
+		defer func(outer map[string][]element) { s.literals = outer }(s.literals)
+		args, s.literals = s.expandDeclaration(c)
+	case *syntax.LetClause:
+		args = []string{"let"}
+		for _, x := range c.Exprs {
+			args = append(args, s.arithmeticText(x))
+		}
+	}
+	if len(args) == 0 {
+		for _, a := range assignments {
+			s.assign(a)
+		}
+		s.lastArgument = ""
+	}
+	var undo *redirections
+	if len(statement.Redirs) > 0 {
+		undo = s.undoFor(statement)
+		defer s.restore(undo)
+	}
+	if len(args) > 0 {
+		s.traceWords(args)
+	}
+	if !s.redirect(statement.Redirs, undo) {
+		return 1
+	}
+	if len(args) == 0 {
+		return s.substitutionStatus
+	}
+	if len(assignments) > 0 {
+		defer s.leaveScope()
+		s.assignForCommand(assignments)
+	}
+	s.redirections, s.written = undo, s.writtenWords(statement.Cmd)
+	defer func() { s.lastArgument = args[len(args)-1] }()
+	if f := s.functions[args[0]]; f != nil {
+		return s.decided(args, func() int { return s.callFunction(f, args) })
+	}
+	return s.runCommand(args, s.last == statement && len(s.traps) == 0)
+}
+
+func (s *shell) assignForCommand(assignments []*syntax.Assign) {
+	level := s.vars.Push()
+	for _, a := range assignments {
+		name := a.Name.Value
+		outer := s.vars.Get(name)
+		if outer.Is(variable.ReadOnly) {
+			s.complain("%s: readonly variable", name)
+			continue
+		}
+		value := s.expandValue(a.Value)
+		if a.Append {
+			value = outer.String() + value
+		}
+		s.trace(name + "=" + escape.Word(value))
+		v := s.vars.EditAt(name, level)
+		v.Attributes |= variable.Exported
+		v.Set(variable.First, value)
+	}
+}
+
+// leaveScope keeps the variables of a shell that is exiting, for its EXIT trap.
+func (s *shell) leaveScope() {
+	if !s.ending {
+		s.vars.Pop()
+	}
+}
+
+// runCommand runs a builtin or a program. One that replaces the shell gets its
+// process, and with it the signals that are sent to $!.
+func (s *shell) runCommand(args []string, replaces bool) int {
+	if builtin := builtins[args[0]]; builtin != nil {
+		return s.decided(args, func() int { return builtin(s, args) })
+	}
+	return s.runProgram(args, replaces)
+}
+
+// decided is the one way in which a command that the shell implements runs.
+func (s *shell) decided(args []string, run func() int) (result int) {
+	done, err := s.call.Host.Permit(s.ctx(), Command{args, s.written, s.dir})
+	if err != nil {
+		return s.refused(err)
+	}
+	returned := false
+	defer func() {
+		if !returned {
+			result = 1
+			if s.ending {
+				result = s.exitStatus
+			}
+		} else if sig := s.proc.Fatal(); sig != 0 {
+			result = statusSignal + int(sig)
+		}
+		if err := done(result); err != nil {
+			result = s.refused(err)
+		}
+	}()
+	result = run()
+	returned = true
+	return result
+}
+
+func (s *shell) refused(err error) int {
+	if sig := s.proc.Fatal(); sig != 0 {
+		return statusSignal + int(sig)
+	}
+	s.complain("%v", err)
+	if _, ok := errors.AsType[*Refusal](err); ok {
+		return statusRefused
+	}
+	return statusFault
+}
+
+func (s *shell) aliasFor(c *syntax.CallExpr) (string, bool) {
+	if len(s.aliases) == 0 || !s.options[expandAliases] || len(c.Args) == 0 {
+		return "", false
+	}
+	read := s.linesRead
+	if f := s.function(); f.level > 0 {
+		read = f.linesRead
+	}
+	name := c.Args[0].Lit()
+	a, ok := s.aliases[name]
+	return name, ok && a.linesRead < read
+}
+
+// runAlias parses the command again with the alias in place of its name.
+func (s *shell) runAlias(name string, c *syntax.CallExpr, statement *syntax.Stmt) int {
+	defer s.descend()()
+	respelled := *c
+	respelled.Args = append([]*syntax.Word{{Parts: []syntax.WordPart{&syntax.Lit{Value: s.aliases[name].text}}}}, c.Args[1:]...)
+	text := script.Text(&syntax.Stmt{Cmd: &respelled, Redirs: statement.Redirs})
+	hidden := map[string]alias{name: s.aliases[name]}
+	delete(s.aliases, name)
+	defer func() {
+		maps.Copy(hidden, s.aliases)
+		s.aliases = hidden
+	}()
+	return s.evaluate(text, "alias")
+}
+
+func (s *shell) traceWords(args []string) {
+	if !s.options[xtrace] {
+		return
+	}
+	words := make([]string, len(args))
+	for i, arg := range args {
+		words[i] = escape.Word(arg)
+	}
+	s.trace(strings.Join(words, " "))
+}
+
+func (s *shell) trace(text string) {
+	if !s.options[xtrace] {
+		return
+	}
+	s.options[xtrace] = false
+	defer func() { s.options[xtrace] = true }()
+	prefix := s.expandText(s.get("PS4"))
+	if prefix != "" {
+		prefix = strings.Repeat(prefix[:1], s.traceDepth) + prefix
+	}
+	s.warn(prefix + text + "\n")
+}
+
+func wordText(word *syntax.Word) string { return script.Text(word) }
+
+func (s *shell) writtenWords(command syntax.Command) (written []string) {
+	c, ok := command.(*syntax.CallExpr)
+	if !ok {
+		return nil
+	}
+	for _, word := range c.Args {
+		if isConstant(word.Parts) {
+			written = append(written, s.expandAs(word, plain))
+		}
+	}
+	return written
+}
+
+func isConstant(parts []syntax.WordPart) bool {
+	return !slices.ContainsFunc(parts, func(part syntax.WordPart) bool {
+		switch part := part.(type) {
+		case *syntax.Lit, *syntax.SglQuoted:
+			return false
+		case *syntax.DblQuoted:
+			return !isConstant(part.Parts)
+		}
+		return true
+	})
+}

@@ -1,0 +1,36 @@
+// Shelld runs the agent's shell commands, each after its decision.
+package main
+
+import (
+	"net"
+	"syscall"
+
+	"boxwood/bus"
+	"boxwood/shelld/internal/server"
+)
+
+func main() {
+	// Each command has a umask of its own, which the gate applies.
+	syscall.Umask(0)
+	bus.Main(func(d *bus.Daemon, setup *bus.ShelldSetup) error {
+		listener, err := net.FileListener(d.Files[string(bus.ServiceShell)])
+		if err != nil {
+			return err
+		}
+		s := server.New(setup, d.Mediator(), d)
+		defer s.Close()
+		go s.Listen(listener.(*net.UnixListener))
+		fromPython := d.Accept(bus.ServiceShell)
+		if err := d.Ready(); err != nil {
+			return err
+		}
+		for {
+			select {
+			case dialled := <-fromPython:
+				go s.Serve(dialled.Conn)
+			case <-d.Done():
+				return nil
+			}
+		}
+	})
+}
