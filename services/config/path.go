@@ -14,6 +14,14 @@ func Within(path, dir string) bool {
 	return ok && (rest == "" || rest[0] == '/' || dir == "/")
 }
 
+// Spell writes a resolved path as policies do: from ~ if it is in the operator's home.
+func (c *Config) Spell(path string) string {
+	if c.Home != "/" && Within(path, c.Home) {
+		return "~" + path[len(c.Home):]
+	}
+	return path
+}
+
 // resolve follows the links in as much of a clean absolute path as exists.
 func resolve(path string) string {
 	if real, err := filepath.EvalSymlinks(path); err == nil {

@@ -7,10 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 
 	"boxwood/bus"
 	"boxwood/mcpd/internal/decide"
@@ -32,8 +35,23 @@ func New(daemon *bus.Daemon, servers []bus.MCPServer, policy *decide.Policy) *Al
 	return &Aliases{daemon, servers, policy}
 }
 
-// Serve answers the forwarder's call on conn.
-func (a *Aliases) Serve(conn *link.Conn) { call.Serve(conn, a.run) }
+// Serve answers the forwarder's calls until the listener fails. The launcher then starts mcpd afresh.
+func (a *Aliases) Serve(socket *os.File) error {
+	listener, err := net.FileListener(socket)
+	if err != nil {
+		return err
+	}
+	for {
+		conn, err := listener.(*net.UnixListener).AcceptUnix()
+		if errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) {
+			time.Sleep(50 * time.Millisecond) // the caller waits until another has finished
+			continue
+		} else if err != nil {
+			return err
+		}
+		go call.Serve(&link.Conn{UnixConn: conn}, a.run)
+	}
+}
 
 func (a *Aliases) run(ctx context.Context, c *call.Call) call.Exit {
 	if len(c.Argv) == 0 || len(c.Files) < 3 {

@@ -1,0 +1,31 @@
+// Mcpd relays and decides the frames between the agent and its MCP servers.
+package main
+
+import (
+	"boxwood/bus"
+	"boxwood/mcpd/internal/decide"
+	"boxwood/mcpd/internal/remote"
+	"boxwood/mcpd/internal/stdio"
+)
+
+func main() {
+	bus.Main(func(d *bus.Daemon, setup *bus.McpdSetup) error {
+		policy := decide.New(d)
+		local, remotes := stdio.New(d, setup.Servers, policy), remote.New(setup.Servers, policy)
+		failed := make(chan error, 1)
+		go func() { failed <- local.Serve(d.Files[bus.AliasSocket]) }()
+		if err := d.Ready(); err != nil {
+			return err
+		}
+		for {
+			select {
+			case err := <-failed:
+				return err
+			case dialled := <-d.Accept(bus.ServiceFrames):
+				go remotes.Serve(dialled.Conn)
+			case <-d.Done():
+				return nil
+			}
+		}
+	})
+}
