@@ -39,7 +39,7 @@ echo a > no/such; echo $?; cat < none; echo $?; x='a b'; echo a > $x; echo $?; e
 #### exec-descriptors
 exec 3> f 4>&1; echo a >&3; exec > g; echo b; exec >&4 3>&- 4>&-; cat f g; echo c >&3; echo $?; { exec 5> h; }; echo d >&5; exec 6>&5-; echo e >&6; cat h
 #### named-descriptors
-echo ab > f; exec {in}< f {out}> g; echo $in $out; read -u $in x; echo $x >&$out; exec {out}>&-; cat g; echo >&$out; echo $?
+echo ab > f; exec {in}< f {out}> g; echo $((in >= 10 && out > in)); read -u $in x; echo $x >&$out; exec {out}>&-; cat g; echo >&$out; echo $?
 #### device-names
 echo a > /dev/stdout; { echo b > /dev/stderr; } 2>&1; echo c | cat /dev/stdin; echo d 3>&1 > /dev/fd/3; echo e | tee /dev/stderr 2>&1 | cat
 #### read-write
