@@ -75,6 +75,9 @@ type Act struct {
 type Input struct {
 	Path      string `json:"path,omitzero"`
 	Operation string `json:"operation,omitzero"`
+	// GitTracking marks the file acts that change nothing in a git config but
+	// branch tracking and the user's name and address.
+	GitTracking bool `json:"git_tracking,omitzero"`
 
 	Host        string `json:"host,omitzero"`
 	Port        int64  `json:"port,omitzero"`

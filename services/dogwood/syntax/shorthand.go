@@ -16,13 +16,18 @@ func (e *expander) expandShorthands(tokens []Token, inBlock bool) []Token {
 			out = append(out, token)
 		case token.Text == "temporal" && c.Peek(0).Text == "{":
 			out = append(append(out, token), e.expandShorthands(c.group("{"), true)...)
-		case c.Peek(0).Text == "(" && !qualified(out) && e.macros[token.Text] == nil && e.shorthands()[token.Text] != nil:
+		case c.Peek(0).Text == "(" && !qualified(out) && e.isShorthand(token.Text):
 			out = append(out, e.expandShorthands(e.shorthand(token, c.arguments(), inBlock), inBlock)...)
 		default:
 			out = append(out, token)
 		}
 	}
 	return out
+}
+
+// isShorthand lets a macro of the same name win.
+func (e *expander) isShorthand(name string) bool {
+	return e.macros[name] == nil && e.shorthands()[name] != nil && e.library()[name] == nil
 }
 
 // qualified reports whether the next name continues a path.

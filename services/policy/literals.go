@@ -1,0 +1,176 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+
+	"boxwood/services/dogwood"
+	"boxwood/services/dogwood/monitor"
+	"boxwood/services/dogwood/syntax"
+	"boxwood/services/vocabulary"
+)
+
+// literal is a string or a pattern that a rule compares with a field of one of the box's own actions.
+type literal struct {
+	field  string
+	pieces []string // the text between the wildcards; one piece for a string
+	at     func() syntax.Pos
+	// Which kinds of action the field may belong to, since several have a path and a method.
+	files, http, mcp bool
+}
+
+func (l *literal) applyTo(action types.EntityUID) {
+	l.files = l.files || strings.HasPrefix(string(action.ID), "fs:")
+	l.http = l.http || action.ID == vocabulary.HTTPRequest
+	l.mcp = l.mcp || action.ID == vocabulary.MCPCall
+}
+
+// checkLiterals spells out the paths that are relative to the workspace, and refuses or warns of the
+// literals that no request can have.
+func (r *Rules) checkLiterals(rule *rule) {
+	var scope literal
+	ownActions := false
+	for _, action := range r.actions.all {
+		if !action.isTool() && rule.covers(action) {
+			ownActions = true
+			scope.applyTo(action.uid)
+		}
+	}
+	for i := range rule.written.Cedar.Conditions {
+		if condition := &rule.written.Cedar.Conditions[i]; ownActions {
+			condition.Body = mapTests(condition.Body, true, func(test ast.IsNode, _ bool) ast.IsNode { return r.checkTest(rule, scope, test) })
+		}
+	}
+	for match := range dogwood.Matches(rule.written) {
+		for i, field := range match.Fields {
+			value := *field.Value
+			if dogwood.UID(match).Type != boxActions || field.Path[0] != "input" || value.Op != syntax.String && value.Op != syntax.Like {
+				continue
+			}
+			l := literal{field: field.Path[1], pieces: value.Path, at: func() syntax.Pos { return value.At }}
+			if l.applyTo(dogwood.UID(match)); value.Op == syntax.Like {
+				value.Path = r.checkLiteral(l)
+			} else {
+				l.pieces = []string{value.Text}
+				value.Text = r.checkLiteral(l)[0]
+			}
+			match.Fields[i].Value = &value
+		}
+	}
+}
+
+func (r *Rules) checkTest(rule *rule, l literal, test ast.IsNode) ast.IsNode {
+	c, ok := asComparison(test)
+	if !ok || len(c.path) != 2 {
+		return test
+	}
+	check := func(pieces ...string) []string {
+		l.field, l.pieces = c.path[1], pieces
+		l.at = func() syntax.Pos { return dogwood.Find(rule.written, strings.Join(pieces, "*")) }
+		return r.checkLiteral(l)
+	}
+	field := ast.NewNode(c.field)
+	if c.pattern != nil {
+		return field.Like(monitor.Glob(check(c.pattern...))).AsIsNode()
+	}
+	var values []ast.Node
+	for _, value := range c.values {
+		switch typed := value.(type) {
+		case types.String:
+			value = types.String(check(string(typed))[0])
+		case types.EntityUID:
+			r.checkOperation(rule, typed)
+		}
+		values = append(values, ast.Value(value))
+	}
+	if len(values) == 1 {
+		return field.Equal(values[0]).AsIsNode()
+	}
+	return ast.Set(values...).Contains(field).AsIsNode()
+}
+
+func (r *Rules) checkOperation(rule *rule, value types.EntityUID) {
+	if !slices.ContainsFunc(r.actions.all, func(a *action) bool {
+		field := findField(a.input, "operation")
+		return field != nil && rule.covers(a) && string(value.Type) == boxNamespace+"::"+field.Enum
+	}) {
+		r.warn(dogwood.Find(rule.written, string(value.ID)), "%s is an operation of another action, so no request here has it", value)
+	}
+}
+
+// checkLiteral returns the literal as requests spell it.
+func (r *Rules) checkLiteral(l literal) []string {
+	text := strings.Join(l.pieces, "*")
+	switch {
+	case l.field == "path" && l.files, l.field == "program_path", l.field == "cwd":
+		return r.checkPath(l)
+	case l.field == "path" && l.http && (l.pieces[0] != "" && text[0] != '/' || strings.Contains(text, "?")):
+		r.warn(l.at(), "no request has this path: it starts with / and has no host and no query")
+	case l.field == "host" && (text != strings.ToLower(text) || strings.Contains(text, "/") || strings.HasSuffix(text, ".") || strings.Count(text, ":") == 1 && len(l.pieces) == 1):
+		r.warn(l.at(), "no request has this host: a host is in lower case, with no scheme, port, path or final dot")
+	case l.field == "host" && len(l.pieces) == 1 && strings.Contains(text, "*"):
+		r.warn(l.at(), "no request has this host: * is a wildcard only after `like`")
+	case l.field == "method" && !l.mcp && text != strings.ToUpper(text):
+		r.warn(l.at(), "HTTP methods are in upper case, so this is not likely to match; write %q", strings.ToUpper(text))
+	case l.field == "server" && len(l.pieces) == 1 && r.options.Servers != nil && !slices.Contains(r.options.Servers, text):
+		r.warn(l.at(), "box.toml declares no MCP server named %q", text)
+	}
+	return l.pieces
+}
+
+func (r *Rules) checkPath(l literal) []string {
+	pieces := slices.Clone(l.pieces)
+	head, last := pieces[0], pieces[len(pieces)-1]
+	if strings.HasSuffix(last, "/") && (last != "/" || len(pieces) > 1) && !l.http {
+		syntax.Fail(l.at(), "no path ends in a slash; write the folder without it, and `like \"FOLDER/*\"` for what it holds")
+	}
+	spelled, relative := r.absolute(l, head)
+	if relative && spelled == "" {
+		return pieces
+	}
+	home := strings.TrimSuffix(r.options.Home, "/")
+	rest, inHome := strings.CutPrefix(spelled, home)
+	inHome = inHome && home != "" && (rest == "" || rest[0] == '/')
+	switch {
+	case l.field == "cwd":
+		if head == "~" || strings.HasPrefix(head, "~/") {
+			spelled = home + head[1:]
+		}
+	case inHome && !relative:
+		syntax.Fail(l.at(), "paths under your home are spelled with ~, so this can never match; write %q", "~"+strings.Join(pieces, "*")[len(home):])
+	case inHome:
+		spelled = "~" + rest
+	case len(pieces) > 1 && len(spelled) > 1 && strings.HasPrefix(home, spelled):
+		r.warn(l.at(), "this pattern misses everything under your home, which is spelled ~")
+	}
+	pieces[0] = spelled
+	switch text := strings.Join(pieces, "*") + "/"; {
+	case spelled != "" && spelled[0] != '/' && spelled != "~" && !strings.HasPrefix(spelled, "~/"):
+		r.warn(l.at(), "no path starts like this; start it with ./ for the workspace, ~/ for your home, or /")
+	case !l.http && text != "//" && (strings.Contains(text, "//") || strings.Contains(text, "/./") || strings.Contains(text, "/../")):
+		r.warn(l.at(), "no path holds //, /./ or /../")
+	case len(pieces) == 1 && strings.Contains(head, "*"):
+		r.warn(l.at(), "* is a wildcard only after `like`; here it is a character of a file's name")
+	}
+	return pieces
+}
+
+// absolute replaces a leading . or ${NAME}. It returns "" for a folder that this box does not have.
+func (r *Rules) absolute(l literal, path string) (spelled string, relative bool) {
+	first, rest, deeper := strings.Cut(path, "/")
+	base := r.options.Workspace
+	if name, ok := strings.CutPrefix(first, "${"); ok {
+		if base, ok = r.options.Folders[strings.TrimSuffix(name, "}")]; !ok && r.options.Folders != nil {
+			syntax.Fail(l.at(), "unknown folder %s; a path may start with ${BOX_DATA} or ${BOX_GIT_DIR}", first)
+		}
+	} else if first != "." || !deeper && len(l.pieces) > 1 {
+		return path, false
+	}
+	if base == "" || !deeper {
+		return base, true
+	}
+	return strings.TrimSuffix(base, "/") + "/" + rest, true
+}

@@ -1,0 +1,104 @@
+package policy
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/cedar-policy/cedar-go/types"
+
+	"boxwood/services/dogwood"
+	"boxwood/services/dogwood/monitor"
+	"boxwood/services/dogwood/sieve"
+)
+
+// plan is the rules of one action, indexed so that a request meets only those that might apply to it.
+type plan struct {
+	*action
+	rules []planned
+	reads reads
+	sieve *sieve.Sieve[*monitor.Path]
+	// A rule that the sieve cannot set apart, and that cannot apply while one of its blocks has seen
+	// nothing, is found by that block.
+	sleepers map[int]int
+	sleeping []uint64
+}
+
+type planned struct {
+	*rule
+	// unchecked marks a rule that was not validated for this action, so anything in it may fail.
+	unchecked bool
+}
+
+func (r *Rules) plan() {
+	r.plans = map[types.EntityUID]*plan{}
+	for _, a := range r.actions.all {
+		r.plans[a.uid] = &plan{action: a}
+	}
+	for _, rule := range r.rules {
+		_, named := dogwood.Named(rule.written)
+		for _, a := range r.actions.all {
+			if rule.covers(a) && !rule.unreachable && (rule.forbids || !a.isTool()) {
+				r.plans[a.uid].add(planned{rule, !named && !a.isBasic()})
+			}
+		}
+		for match := range dogwood.Matches(rule.written) {
+			for _, field := range match.Fields {
+				if p := r.plans[dogwood.UID(match)]; p != nil && p.arguments != nil {
+					p.reads.add(field.Path, false)
+				}
+			}
+		}
+	}
+	for _, p := range r.plans {
+		p.index()
+	}
+}
+
+func (p *plan) add(rule planned) {
+	p.rules = append(p.rules, rule)
+	for _, conjunct := range rule.conjuncts {
+		contextReads(conjunct, p.reads.add)
+	}
+	for _, block := range rule.Monitors {
+		for path := range block.Inputs() {
+			if path.Parts[0] == "context" && p.arguments != nil {
+				p.reads.add(path.Parts[1:], false)
+			}
+		}
+	}
+}
+
+// sleepsOn returns a gate that is shut while its block is idle, or -1.
+func (r planned) sleepsOn() int {
+	return slices.IndexFunc(r.gates, func(g gate) bool { return g.opens(g.block.Idle) == monitor.No })
+}
+
+func (p *plan) index() {
+	items := make([]sieve.Item[*monitor.Path], len(p.rules))
+	for i, rule := range p.rules {
+		if items[i].ID = i; !rule.unchecked {
+			items[i].Clauses, items[i].Spare = rule.clauses, rule.sleepsOn() >= 0
+		}
+	}
+	var spared []int
+	p.sieve, spared = sieve.New(items)
+	p.sleepers = map[int]int{}
+	for _, i := range spared {
+		block := p.rules[i].gates[p.rules[i].sleepsOn()].block.ID
+		for len(p.sleeping) <= block/64 {
+			p.sleeping = append(p.sleeping, 0)
+		}
+		p.sleepers[block], p.sleeping[block/64] = i, p.sleeping[block/64]|1<<(block%64)
+	}
+}
+
+// candidates appends, in the order written, the rules that might apply to the staged request.
+func (p *plan) candidates(ids []int, s *subject, state *monitor.State) []int {
+	ids = p.sieve.Select(ids, func(path *monitor.Path) sieve.Reading { return s.Field(path).Reading() })
+	for i, word := range p.sleeping {
+		for word &= state.Awake()[i]; word != 0; word &= word - 1 {
+			ids = append(ids, p.sleepers[i*64+bits.TrailingZeros64(word)])
+		}
+	}
+	return sieve.Settle(ids)
+}
