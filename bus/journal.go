@@ -115,7 +115,8 @@ func DecodeBatch(data []byte) (Batch, error) {
 type JournalRequest struct {
 	// Open, from policyd, starts a new epoch. historyd answers with a Head, and
 	// keeps the socket open while the epoch lasts. It closes the socket after a
-	// gap or a failed write, and policyd then opens another epoch.
+	// gap or a failed write, and policyd then opens another epoch. A Retain
+	// frame on the socket replaces the horizon.
 	Open *Retain `json:"open,omitzero"`
 	// Restore, from policyd, is answered with a Restored frame, the snapshot's
 	// bytes, the entries after it up to Through (a line of JSON each), an empty
@@ -127,8 +128,10 @@ type JournalRequest struct {
 	// Failed frame once it is stored. It is dropped unless its epoch is current;
 	// its batches may still be on their way.
 	Snapshot *Snapshot `json:"snapshot,omitzero"`
-	// Follow, from fleetd, is answered with the stored lines (entries and signed
-	// checkpoints) after that Seq, and each later one as it is stored.
+	// Follow, from fleetd, is answered with the stored lines after that Seq, one
+	// to an entry and some of them signed, and each later one once it is synced.
+	// A later Follow on the socket says how far the fleet has them, so that they
+	// may be pruned.
 	Follow *uint64 `json:"follow,omitzero"`
 }
 

@@ -1,0 +1,103 @@
+package export
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"boxwood/bus"
+	"boxwood/historyd/internal/records"
+	"boxwood/services/chain"
+	"boxwood/services/history"
+)
+
+const requestTimeout = 10 * time.Second
+
+// errRejected is a collector's word that a request is bad in itself. Sent again, it would block the rest.
+var errRejected = errors.New("the collector rejected the request")
+
+// collector posts requests by OTLP/HTTP. After a failure it may get some of them twice, with the same IDs.
+type collector struct {
+	*marker
+	base    *url.URL
+	headers map[string]string
+	client  http.Client
+	// accepted says that the collector has taken a request in this run; absent, that it lacks some path.
+	accepted bool
+	absent   error
+}
+
+func openCollector(store *history.Store, declaration bus.Target) (*collector, error) {
+	base, err := url.Parse(declaration.URL)
+	if err != nil {
+		return nil, err
+	}
+	for _, signal := range []records.Signal{records.Logs, records.Traces, records.Metrics} {
+		base.Path = strings.TrimSuffix(base.Path, "/v1/"+string(signal))
+	}
+	c := &collector{base: base, headers: declaration.Headers, client: http.Client{
+		Timeout: requestTimeout,
+		// A redirect would take the credential to a place that the operator did not name.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+	c.marker, err = openMarker(store, history.TargetSealName(declaration.Name+" "+declaration.URL), func(*chain.Seal) error { return nil })
+	return c, err
+}
+
+func (c *collector) begin() error { return nil }
+
+func (c *collector) write(ctx context.Context, signal records.Signal, text []byte) error {
+	payload, err := records.Parse(signal, text, true)
+	if err != nil {
+		return errors.Join(errRejected, err)
+	}
+	body, err := payload.Proto()
+	if err != nil {
+		return errors.Join(errRejected, err)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.base.JoinPath("v1", string(signal)).String(), bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/x-protobuf")
+	for name, value := range c.headers {
+		request.Header.Set(name, value)
+	}
+	response, err := c.client.Do(request)
+	if ctx.Err() != nil && err != nil {
+		return fmt.Errorf("%s did not answer within %v of the box's end", c.base.Host, lastCall)
+	}
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	// The body is not shown, since a collector may echo the credential. Reading it keeps the connection.
+	_, _ = io.CopyN(io.Discard, response.Body, 64<<10)
+	switch status := response.StatusCode; {
+	case status/100 == 2:
+		c.accepted = true
+		return nil
+	case status == http.StatusBadRequest, status == http.StatusRequestEntityTooLarge:
+		return errRejected
+	}
+	err = fmt.Errorf("%s answered %d %s", c.base.Host, response.StatusCode, http.StatusText(response.StatusCode))
+	if response.StatusCode == http.StatusNotFound {
+		c.absent = err
+		return nil
+	}
+	return err
+}
+
+// commit lets a collector lack the path of one signal, as one for traces alone does, but not of all.
+func (c *collector) commit(reached progress, _ bool) error {
+	if c.absent != nil && !c.accepted {
+		return c.absent
+	}
+	return c.save(c.seal, reached)
+}

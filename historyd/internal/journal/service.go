@@ -1,0 +1,119 @@
+package journal
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"boxwood/bus"
+	"boxwood/services/history"
+	"boxwood/services/link"
+)
+
+// maxSnapshot is far above the state of any window that fits in memory.
+const maxSnapshot = 4 << 30
+
+// serve answers one request on a direct socket. A failed send needs no handling: the asker has gone.
+func (k *Keeper) serve(ctx context.Context, conn bus.Dialled) {
+	var request bus.JournalRequest
+	_, err := conn.Receive(&request)
+	switch fromPolicyd := conn.From == bus.Policyd; {
+	case err != nil:
+	case fromPolicyd && request.Open != nil:
+		k.horizon.Store(request.Open.Horizon)
+		head := k.beginEpoch(conn)
+		head.Snapshots = k.store.Dir().Snapshots()
+		_ = conn.Send(head)
+		k.hearRetain(conn.Conn)
+	case fromPolicyd && request.Restore != nil:
+		_ = conn.Send(failed(k.restore(conn.Conn, request.Restore)))
+	case fromPolicyd && request.Snapshot != nil:
+		_ = conn.Send(failed(k.saveSnapshot(ctx, conn, request.Snapshot)))
+	case request.Follow != nil:
+		k.follow(ctx, conn.Conn, *request.Follow)
+	}
+	conn.Close()
+}
+
+func failed(err error) bus.Failed {
+	if err == nil {
+		return bus.Failed{}
+	}
+	return bus.Failed{Error: err.Error()}
+}
+
+// hearRetain takes the horizon of each policy that is loaded during the epoch.
+func (k *Keeper) hearRetain(conn *link.Conn) {
+	for {
+		var retain bus.Retain
+		if _, err := conn.Receive(&retain); err != nil {
+			return
+		}
+		k.horizon.Store(retain.Horizon)
+	}
+}
+
+// restore sends everything but the closing frame.
+func (k *Keeper) restore(conn *link.Conn, request *bus.Restore) (err error) {
+	state, cursor := k.store.Dir().Snapshot(request.Key, request.Through)
+	if cursor == nil {
+		cursor, err = k.store.Dir().SegmentAt(time.Unix(0, request.Since))
+	}
+	_ = conn.Send(bus.Restored{Bytes: int64(len(state))})
+	out := bufio.NewWriterSize(conn, 64<<10)
+	_, _ = out.Write(state) // Flush reports it
+	if err == nil {
+		defer cursor.Close()
+		err = copyLines(out, cursor, request.Through)
+	}
+	return errors.Join(err, out.WriteByte('\n'), out.Flush())
+}
+
+func copyLines(out io.Writer, cursor *history.Cursor, through uint64) error {
+	for cursor.Position().N < through {
+		line, err := cursor.Next()
+		if errors.Is(err, io.EOF) {
+			return fmt.Errorf("the history ends at record %d, not %d; run `box verify`", cursor.Position().N, through)
+		}
+		if err == nil {
+			_, err = out.Write(line)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (k *Keeper) saveSnapshot(ctx context.Context, conn io.Reader, snapshot *bus.Snapshot) error {
+	if snapshot.Bytes < 0 || snapshot.Bytes > maxSnapshot {
+		return fmt.Errorf("a snapshot may have at most %d GiB", maxSnapshot>>30)
+	}
+	state := make([]byte, snapshot.Bytes)
+	if _, err := io.ReadFull(conn, state); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, bus.Patience)
+	defer cancel()
+	for {
+		// The head is read first: if the epoch is current after that, the entries up to the head are its own.
+		head, changed := k.store.Watch()
+		if !k.isCurrent(snapshot.Epoch) {
+			return errors.New("the snapshot's epoch has ended")
+		}
+		if head >= snapshot.Seq {
+			break
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return fmt.Errorf("record %d, which the snapshot follows, never came", snapshot.Seq)
+		}
+	}
+	k.saving.Lock()
+	defer k.saving.Unlock()
+	return k.store.SaveSnapshot(snapshot.Key, snapshot.Seq, state)
+}
