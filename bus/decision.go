@@ -46,8 +46,9 @@ func Unsure(v vocabulary.Verdict) Outcome {
 	return Outcome{ID: v.ID, Ending: vocabulary.Unknown, watched: v.Watched}
 }
 
-// Tools is the request of VerbTools: what an MCP server offers. A verdict with
-// the cause PolicyPending means that policyd wants it (again).
+// Tools is the request of VerbTools: tools that an MCP server offers, which add
+// to or replace those that it offered before. A verdict with the cause
+// PolicyPending means that policyd wants them (again).
 type Tools struct {
 	Server string `json:"server"`
 	Tools  []Tool `json:"tools"`

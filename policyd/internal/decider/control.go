@@ -2,7 +2,6 @@ package decider
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,27 +65,30 @@ func (d *decider) learnTools(_ bus.Identity, offered bus.Tools) (bus.ToolsReply,
 	if !slices.Contains(d.setup.Policy.Servers, offered.Server) {
 		return reply, fmt.Errorf("box.toml declares no MCP server %q", offered.Server)
 	}
-	tools := maps.Clone(d.tools)
-	tools[offered.Server] = &offered
-	rules, err := ledger.Load(&d.setup.Policy, tools)
-	if err == nil {
-		err = d.adopt(rules)
+	if tools, news := ledger.WithTools(d.tools, &offered); news != nil {
+		rules, err := ledger.Load(&d.setup.Policy, tools)
+		if err == nil {
+			err = d.adopt(rules)
+		}
+		if err != nil {
+			d.control(bus.Control{Operation: bus.PolicyRefused, Subject: offered.Server, Detail: err.Error()})
+			return reply, err
+		}
+		d.tools = tools
+		d.control(bus.Control{Operation: bus.SchemaInstalled, Subject: offered.Server, Tools: news})
 	}
-	if err != nil {
-		d.control(bus.Control{Operation: bus.PolicyRefused, Subject: offered.Server, Detail: err.Error()})
-		return reply, err
-	}
-	d.tools = tools
-	d.control(bus.Control{Operation: bus.SchemaInstalled, Subject: offered.Server, Tools: &offered})
 	for _, tool := range offered.Tools {
-		if rules.CanNeverPermit(offered.Server, tool.Name) {
+		if d.rules.CanNeverPermit(offered.Server, tool.Name) {
 			reply.NeverPermitted = append(reply.NeverPermitted, tool.Name)
 		}
 	}
 	return reply, nil
 }
 
-func (d *decider) halt(_ bus.Identity, halt bus.Halt) (bus.None, error) {
+func (d *decider) halt(from bus.Identity, halt bus.Halt) (bus.None, error) {
+	if from != bus.Launcher && !halt.Stopped {
+		return bus.None{}, fmt.Errorf("%s may only stop the box", from)
+	}
 	was := d.setup.Halt
 	halt.Stopped = halt.Stopped || was.Stopped
 	d.setup.Halt = halt

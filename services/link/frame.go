@@ -1,8 +1,10 @@
 package link
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"runtime"
@@ -44,8 +46,8 @@ func (c *Conn) ReceiveBytes() ([]byte, []*os.File, error) {
 	var body []byte
 	if flags&syscall.MSG_CTRUNC != 0 {
 		err = errors.New("descriptors were lost on the way: too many are open")
-	} else if _, err = io.ReadFull(c, header[n:]); err == nil {
-		body, err = c.readBytes(binary.BigEndian.Uint32(header[:]))
+	} else {
+		body, err = readFrame(io.MultiReader(bytes.NewReader(header[:n]), c))
 	}
 	if err != nil {
 		CloseAll(files)
@@ -54,11 +56,54 @@ func (c *Conn) ReceiveBytes() ([]byte, []*os.File, error) {
 	return body, files, nil
 }
 
-func (c *Conn) readBytes(length uint32) ([]byte, error) {
+var errTooLarge = fmt.Errorf("a message is over the limit of %d MiB and %d descriptors", MaxBytes>>20, MaxFiles)
+
+func readFrame(stream io.Reader) ([]byte, error) {
+	var length uint32
+	if err := binary.Read(stream, binary.BigEndian, &length); err != nil {
+		return nil, err
+	}
 	if length > MaxBytes {
 		return nil, errTooLarge
 	}
 	body := make([]byte, length)
-	_, err := io.ReadFull(c, body)
+	_, err := io.ReadFull(stream, body)
 	return body, err
+}
+
+// CloseAll closes received files.
+func CloseAll(files []*os.File) {
+	for _, file := range files {
+		file.Close()
+	}
+}
+
+// rightsOf avoids File.Fd, which would switch a shared file to blocking mode.
+func rightsOf(files []*os.File) ([]byte, error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	fds := make([]int, len(files))
+	for i, file := range files {
+		raw, err := file.SyscallConn()
+		if err != nil {
+			return nil, err
+		}
+		if err := raw.Control(func(fd uintptr) { fds[i] = int(fd) }); err != nil {
+			return nil, err
+		}
+	}
+	return syscall.UnixRights(fds...), nil
+}
+
+func filesOf(control []byte) []*os.File {
+	var files []*os.File
+	messages, _ := syscall.ParseSocketControlMessage(control) // the kernel wrote it
+	for i := range messages {
+		fds, _ := syscall.ParseUnixRights(&messages[i]) // other kinds hold no descriptors
+		for _, fd := range fds {
+			files = append(files, os.NewFile(uintptr(fd), "received"))
+		}
+	}
+	return files
 }
