@@ -1,6 +1,11 @@
 package bus
 
-import "boxwood/services/vocabulary"
+import (
+	"cmp"
+	"strings"
+
+	"boxwood/services/vocabulary"
+)
 
 // A Held is a request that waits for a person. It is the message of VerbHeld,
 // and the reply of VerbPending is a list of them, oldest first.
@@ -19,6 +24,19 @@ type Answer struct {
 	ID      string `json:"id"`
 	Approve bool   `json:"approve"`
 	By      string `json:"by"`
+}
+
+// Outcome words the reply for the person who answered.
+func (a Answer) Outcome(verdict *vocabulary.Verdict) string {
+	switch {
+	case !a.Approve:
+		return "denied"
+	case verdict == nil:
+		return "approved; the other rules decide it when it stops waiting"
+	case verdict.Permit:
+		return "approved"
+	}
+	return "approved, but refused by another rule: " + cmp.Or(strings.Join(verdict.Rules, ", "), string(verdict.Cause))
 }
 
 // A Budget is how much of a rule's limit is used. The reply of VerbBudgets is a

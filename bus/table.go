@@ -52,6 +52,7 @@ const (
 	VerbStop    Verb = "stop"
 	VerbRestart Verb = "restart"
 	VerbOverlay Verb = "overlay"
+	VerbDigest  Verb = "digest"
 	VerbSpend   Verb = "spend"
 )
 
@@ -78,12 +79,13 @@ var Routes = map[Verb]Route{
 	VerbPending: {From: who{Operator, Fleetd}, To: who{Policyd}},
 	VerbAnswer:  {From: who{Operator, Fleetd}, To: who{Policyd}},
 	VerbBudgets: {From: who{Operator}, To: who{Policyd}},
-	VerbStatus:  {From: who{Operator, Fleetd}, To: who{Launcher}},
+	VerbStatus:  {From: who{Operator}, To: who{Launcher}},
 	VerbReload:  {From: who{Operator}, To: who{Launcher}},
 	VerbPause:   {From: who{Operator}, To: who{Launcher}},
 	VerbStop:    {From: who{Operator, Fleetd}, To: who{Launcher}},
 	VerbRestart: {From: who{Operator}, To: who{Launcher}},
 	VerbOverlay: {From: who{Fleetd}, To: who{Launcher}},
+	VerbDigest:  {From: who{Fleetd}, To: who{Launcher}},
 	VerbSpend:   {From: who{Policyd}, To: who{Fleetd}},
 }
 

@@ -4,6 +4,7 @@ package rulebook
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -103,6 +104,7 @@ func (b *Book) Serve(conn *bus.Conn, warn func(format string, args ...any)) erro
 	return errors.Join(
 		bus.Serve(conn, bus.VerbReload, b.reload),
 		bus.Serve(conn, bus.VerbOverlay, b.setOverlay),
+		bus.Serve(conn, bus.VerbDigest, b.digest),
 		bus.Serve(conn, bus.VerbPause, b.pause),
 		bus.Serve(conn, bus.VerbHeld, notifier{b.config, warn}.notify),
 	)
@@ -144,4 +146,13 @@ func (b *Book) pause(_ bus.Identity, pause bus.Pause) (bus.None, error) {
 	next.Halt = bus.Halt{Paused: pause.Paused, By: pause.By}
 	b.setup.Store(&next) // first, so that a policyd that restarts meanwhile knows
 	return bus.None{}, b.conn.Call(context.Background(), bus.VerbHalt, next.Halt, nil)
+}
+
+// digest is the SHA-256 of the box's own policy followed by the fleet's.
+func (b *Book) digest(bus.Identity, bus.None) (string, error) {
+	sum := sha256.New()
+	for _, source := range b.Setup().Policy.Sources {
+		sum.Write([]byte(source.Text))
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil)), nil
 }
