@@ -29,11 +29,14 @@ func (g *Gate) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, erro
 
 // OpenDescriptor is OpenFile for a caller that passes the descriptor on.
 func (g *Gate) OpenDescriptor(name string, flag int, perm fs.FileMode) (int, error) {
+	if flag&unix.O_ACCMODE == unix.O_RDONLY && flag&unix.O_TRUNC != 0 {
+		flag |= unix.O_RDWR // The file is emptied through its descriptor.
+	}
 	var operations []*operation
 	if flag&unix.O_ACCMODE != unix.O_WRONLY {
 		operations = append(operations, readContent)
 	}
-	if flag&unix.O_ACCMODE != unix.O_RDONLY || flag&(unix.O_CREAT|unix.O_TRUNC) != 0 {
+	if flag&unix.O_ACCMODE != unix.O_RDONLY || flag&unix.O_CREAT != 0 {
 		operations = append(operations, writeContent)
 	}
 	return g.open(name, flag, perm, operations...)

@@ -71,7 +71,11 @@ func (fs *fileSystem) SetAttr(interrupt <-chan struct{}, in *fuse.SetAttrIn, out
 	return fs.decided(interrupt, func(gate *filegate.Gate) error {
 		if id, ok := in.GetFh(); ok && in.Valid&fuse.FATTR_SIZE != 0 {
 			// ftruncate, of a descriptor whose writes were decided when it was opened.
-			if err := fs.withHandle(id, func(h *handle) error { return unix.Ftruncate(h.fd, int64(in.Size)) }); err != nil {
+			err := fs.withHandle(id, func(h *handle) error {
+				defer fs.writing(h)()
+				return unix.Ftruncate(h.fd, int64(in.Size))
+			})
+			if err != nil {
 				return err
 			}
 			return fs.describe(in.NodeId, out)

@@ -65,7 +65,9 @@ func (fs *fileSystem) register(h *handle, out *fuse.OpenOut) {
 		return
 	}
 	n := h.node
-	n.open = append(n.open, h)
+	if n.open = append(n.open, h); len(n.open) == 1 {
+		n.written = n.stat.Mtim
+	}
 	if !n.changed && n.lifetime() != 0 {
 		out.OpenFlags |= fuse.FOPEN_KEEP_CACHE
 	}
@@ -179,10 +181,39 @@ func (fs *fileSystem) Write(_ <-chan struct{}, in *fuse.WriteIn, data []byte) (u
 		flags = unix.RWF_APPEND
 	}
 	err := fs.withHandle(in.Fh, func(h *handle) (err error) {
+		defer fs.writing(h)()
 		written, err = unix.Pwritev2(h.fd, [][]byte{data}, int64(in.Offset), flags)
 		return err
 	})
 	return uint32(max(written, 0)), fs.status(err)
+}
+
+// writing marks a change as this mount's own, until the function that it returns is called.
+func (fs *fileSystem) writing(h *handle) (done func()) {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	h.node.writing++
+	return func() {
+		var stat unix.Stat_t
+		_ = unix.Fstat(h.fd, &stat) // without a time, the change counts as another's
+		fs.mu.Lock()
+		defer fs.mu.Unlock()
+		h.node.writing--
+		h.node.written = stat.Mtim
+	}
+}
+
+// writtenOutside says that an open file's last change was not made through this mount.
+func (fs *fileSystem) writtenOutside(n *node) bool {
+	h := fs.anyHandle(n)
+	if h == nil {
+		return false
+	}
+	defer h.release()
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	var stat unix.Stat_t
+	return n.writing == 0 && unix.Fstat(h.fd, &stat) == nil && stat.Mtim != n.written
 }
 
 // Flush comes with each close, which ends the process's locks and is when NFS reports a failed write.
@@ -209,6 +240,7 @@ func (fs *fileSystem) Fsync(_ <-chan struct{}, in *fuse.FsyncIn) fuse.Status {
 
 func (fs *fileSystem) Fallocate(_ <-chan struct{}, in *fuse.FallocateIn) fuse.Status {
 	return fs.status(fs.withHandle(in.Fh, func(h *handle) error {
+		defer fs.writing(h)()
 		return unix.Fallocate(h.fd, in.Mode, int64(in.Offset), int64(in.Length))
 	}))
 }

@@ -64,10 +64,13 @@ func (fs *fileSystem) Symlink(interrupt <-chan struct{}, in *fuse.InHeader, targ
 func (fs *fileSystem) Link(interrupt <-chan struct{}, in *fuse.LinkIn, name string, out *fuse.EntryOut) fuse.Status {
 	defer fs.server.InodeNotify(in.Oldnodeid, attributesOnly, 0)
 	return fs.make(interrupt, in.NodeId, name, out, func(gate *filegate.Gate, path string) error {
-		_, source, err := fs.current(in.Oldnodeid)
+		n, source, err := fs.current(in.Oldnodeid)
 		if err != nil {
 			return err
 		}
+		fs.mu.Lock()
+		n.shared = true
+		fs.mu.Unlock()
 		return gate.Link(source, path)
 	})
 }

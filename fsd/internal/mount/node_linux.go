@@ -27,6 +27,11 @@ type node struct {
 	stat unix.Stat_t
 	// changed says that the kernel's pages may be out of date.
 	changed bool
+	// shared says that the file has had other names, through which it can change with no event on this one.
+	shared bool
+	// writing counts the writes under way, and written is the file's time after the last of them.
+	writing int
+	written unix.Timespec
 	open    []*handle
 	locks   map[uint64]*lockOwner
 
@@ -37,16 +42,12 @@ type node struct {
 
 // sameFile may be fooled by a reused inode number, which differs then reports as a change.
 func sameFile(a, b *unix.Stat_t) bool {
-	return a.Ino == b.Ino && a.Dev == b.Dev && a.Mode&unix.S_IFMT == b.Mode&unix.S_IFMT &&
-		(a.Mode&unix.S_IFMT != unix.S_IFLNK || a.Mtim == b.Mtim && a.Size == b.Size) // the kernel keeps a link's text
+	return a.Ino == b.Ino && a.Dev == b.Dev && a.Mode&unix.S_IFMT == b.Mode&unix.S_IFMT
 }
 
 func differs(a, b *unix.Stat_t) bool { return a.Ctim != b.Ctim || a.Mtim != b.Mtim || a.Size != b.Size }
 
 func isDir(stat *unix.Stat_t) bool { return stat.Mode&unix.S_IFMT == unix.S_IFDIR }
-
-// shared says that the file has other names, through which it can change with no event on this one.
-func shared(stat *unix.Stat_t) bool { return stat.Nlink > 1 && !isDir(stat) }
 
 // locate gives a node and its path.
 func (fs *fileSystem) locate(id uint64) (*node, string, error) {
@@ -117,7 +118,7 @@ func (fs *fileSystem) admit(dir folder, name string, stat *unix.Stat_t, out *fus
 // which only its own watch reports.
 func (n *node) lifetime() time.Duration {
 	watched := n.parent != nil && n.parent.watch != 0 || n.id == fuse.FUSE_ROOT_ID
-	if !watched || shared(&n.stat) || isDir(&n.stat) && n.watch == 0 {
+	if !watched || n.shared || isDir(&n.stat) && n.watch == 0 {
 		return 0
 	}
 	return cacheFor
@@ -125,6 +126,7 @@ func (n *node) lifetime() time.Duration {
 
 func (n *node) update(stat *unix.Stat_t) {
 	n.changed = n.changed || differs(&n.stat, stat)
+	n.shared = n.shared || stat.Nlink > 1 && !isDir(stat)
 	n.stat = *stat
 }
 

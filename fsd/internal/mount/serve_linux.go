@@ -31,7 +31,7 @@ type fileSystem struct {
 	server         *fuse.Server
 	watcher        *watcher
 
-	// mu guards every node and the tables below. It is never held across a system call on the tree.
+	// mu guards every node and the tables below. It is never held across a decision.
 	mu      sync.Mutex
 	nodes   map[uint64]*node
 	handles map[uint64]*handle
@@ -60,7 +60,7 @@ func serve(request *bus.Mount, mediator filegate.Mediator, denied func(string), 
 	}
 	fs.server, err = fuse.NewServer(fs, "/dev/fd/"+strconv.Itoa(fd), &fuse.MountOptions{
 		MaxWrite: 256 << 10, MaxBackground: 64, DisableXAttrs: true, DisableSplice: true,
-		EnableLocks: true, EnableSymlinkCaching: true,
+		EnableLocks:       true,
 		ExtraCapabilities: fuse.CAP_ATOMIC_O_TRUNC, DisabledCapabilities: fuse.CAP_PASSTHROUGH,
 	})
 	if err != nil {

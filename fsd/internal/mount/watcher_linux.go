@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
@@ -139,7 +138,7 @@ func (w *watcher) affected(events []byte) map[*node]uint32 {
 func (fs *fileSystem) invalidate(n *node, mask uint32) {
 	fs.mu.Lock()
 	open, parent, name := len(n.open) > 0, n.parent, n.name
-	written := mask&(unix.IN_MODIFY|unix.IN_CLOSE_WRITE) != 0 && !slices.ContainsFunc(n.open, func(h *handle) bool { return h.writable })
+	written := mask&(unix.IN_MODIFY|unix.IN_CLOSE_WRITE) != 0
 	n.changed = n.changed || written
 	fs.mu.Unlock()
 
@@ -147,20 +146,27 @@ func (fs *fileSystem) invalidate(n *node, mask uint32) {
 		// The reply that introduces the node is still on its way.
 		time.AfterFunc(10*time.Millisecond, func() { fs.server.InodeNotify(n.id, attributesOnly, 0) })
 	}
-	// The other notices wait for locks that a request can hold, so they are sent apart and only for an open
-	// file: it may be mapped, and it answers for its attributes even when its name has gone.
-	if open && written {
+	// The other notices wait for locks that a request can hold, so they are sent apart, and only when needed.
+	if written && fs.writtenOutside(n) { // It may be mapped.
 		go fs.server.InodeNotify(n.id, 0, 0)
 	}
-	if open && parent != nil && mask&naming != 0 {
-		if _, _, err := fs.current(n.id); err != nil && fs.lostOutside(n) {
-			go fs.server.EntryNotify(parent.id, name)
-		}
+	if parent != nil && mask&naming != 0 && fs.misleads(n, open) {
+		go fs.server.EntryNotify(parent.id, name)
 	}
 }
 
-func (fs *fileSystem) lostOutside(n *node) bool {
+// misleads says that the kernel would go on using a name that is no longer the node's. It does if the node is
+// open, and so answers for its own attributes, or if it turns a call away for the node's type alone.
+func (fs *fileSystem) misleads(n *node, open bool) bool {
+	_, path, err := fs.locate(n.id)
+	if err != nil {
+		return false
+	}
+	now, err := lookup(fs.plain, path)
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
-	return !n.removed && n.parent != nil
+	if err != nil {
+		return open && !n.removed
+	}
+	return now.Mode&unix.S_IFMT != n.stat.Mode&unix.S_IFMT || open && !sameFile(now, &n.stat)
 }
