@@ -13,9 +13,9 @@ const (
 	// maxNesting bounds the statements in progress, and so a goroutine's stack.
 	maxNesting = 50_000
 	// MaxValue bounds one variable's value, one word and one command's words.
-	MaxValue = 256 << 20
+	MaxValue = 64 << 20
 	// MaxWords bounds what one command's words expand to.
-	MaxWords = 4 << 20
+	MaxWords = 1 << 20
 	// MaxOutput bounds what the shell writes to each of the caller's streams.
 	MaxOutput = 1 << 30
 	// MaxFileOutput bounds what it writes through one open file.

@@ -96,14 +96,7 @@ func (s *shell) execute(statement *syntax.Stmt) (own bool) {
 		return true
 	case *syntax.Subshell:
 		s.current = statement
-		child := s.fork(awaited)
-		child.loops = 0
-		s.conclude(child.live(func() {
-			if child.status = 1; child.redirect(statement.Redirs, nil) {
-				child.status, child.last = s.status, c.Stmts[len(c.Stmts)-1]
-				child.statements(c.Stmts)
-			}
-		}))
+		s.conclude(s.subshell(statement, c.Stmts))
 		return true
 	}
 	if len(statement.Redirs) > 0 {
@@ -115,6 +108,24 @@ func (s *shell) execute(statement *syntax.Stmt) (own bool) {
 		}
 	}
 	return s.compound(statement)
+}
+
+func (s *shell) subshell(statement *syntax.Stmt, list []*syntax.Stmt) int {
+	child := s
+	body := func() {
+		if child.loops = 0; !child.redirect(statement.Redirs, nil) {
+			child.exit(1)
+		}
+		child.last = list[len(list)-1]
+		child.statements(list)
+	}
+	// In `(trap ... TERM; ...) &` the subshell is the job, and gets its signals.
+	if s.last == statement && s.subshells > 0 && len(s.traps) == 0 {
+		body()
+		s.exit(s.status)
+	}
+	child = s.fork(awaited)
+	return child.live(body)
 }
 
 func (s *shell) conclude(status int) { s.status, s.pipeStatus = status, []int{status} }

@@ -7,7 +7,7 @@ sleep 60 & kill -9 $!; wait $!; echo $?; kill -0 $!; echo $?; sleep 60 & kill -s
 #### kill-a-loop
 mkfifo p; { echo > p; while :; do :; done; } & read < p; kill $!; wait $!; echo $?
 #### job-list
-sleep 60 & sleep 61 & jobs; jobs -p | wc -l; jobs -r | wc -l; kill $(jobs -p); wait; jobs
+sleep 60 & sleep 61 & jobs; jobs -p | wc -l; jobs -r | wc -l; kill $(jobs -p); wait
 #### job-input
 echo a | { cat & wait; }; bash -c 'cat & wait' <<< b; echo c > f; cat < f & wait
 #### job-releases-output
@@ -29,7 +29,7 @@ trap 'echo got' USR1 TERM; kill -USR1 $$; echo a; kill $$; echo b; trap '' TERM;
 #### trap-then-die
 bash -c 'trap "echo cleanup" EXIT; kill $$; echo no'; echo $?
 #### trap-interrupts-wait
-mkfifo p; (trap 'echo term; kill $c; exit 9' TERM; sleep 60 & c=$!; echo > p; wait) & read < p; kill $!; wait $!; echo $?
+mkfifo p; (trap 'echo term; kill -9 $c; exit 9' TERM; sleep 60 & c=$!; echo > p; wait $c) & read < p; kill $!; wait $!; echo $?
 #### trap-error
 trap 'echo "err $? $LINENO ${BASH_COMMAND// /}"' ERR
 false

@@ -1,0 +1,64 @@
+package shell_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"boxwood/integration/boxtest"
+)
+
+func TestEveryRouteToACommandIsDecided(t *testing.T) {
+	t.Parallel()
+	a := startAgent(boxtest.New(t, boxtest.PermitAll+`
+@id("no_touch") @description("Not that one.") forbid (principal, action == Box::Action::"shell:exec", resource)
+when { context.input.program == "touch" && context.input has arg1 && context.input.arg1 == "forbidden" };`), "")
+	for _, route := range []string{
+		`touch $f`, `/bin/touch $f`, `/usr/bin/touch $f`, `c=tou; ${c}ch $f`, `command touch $f`, `builtin command touch $f`, `exec touch $f`,
+		`: $(touch $f)`, ": `touch $f`", `cat <(touch $f)`, `eval 'touch $f'`, `g() { touch $f; }; g`, `touch $f & wait`, `: | touch $f`,
+		`echo 'touch $f' > s; . ./s`, `echo 'touch $f' > s; chmod +x s; ./s`, `echo 'touch $f' | sh`, `bash -c 'touch $f'`,
+		`trap 'touch $f' EXIT`, "shopt -s expand_aliases; alias t=touch\nt $f", `x='a[$(touch $f)]'; : $((x))`, `PS4='$(touch $f)'; set -x; :`,
+		"cat <<E\n$(touch $f)\nE", `coproc touch $f; wait`, `time touch $f`, `nohup touch $f`, `env touch $f`, `timeout 60 touch $f`,
+		`echo $f | xargs touch`, `find . -maxdepth 0 -exec touch $f ';'`, `awk 'BEGIN { system("touch $f") }'`,
+		`awk 'BEGIN { print "" | "touch $f" }'`, `g() { touch $f; }; export -f g; bash -c g`,
+	} {
+		a.want(t, "export f=permitted; ("+route+"\n); rm permitted", 0)
+		a.want(t, "export f=forbidden; ("+route+"\n); :", 0, "policy denied this operation on 'touch' [policy: no_touch]: Not that one.")
+		if a.Exists("forbidden") {
+			t.Fatalf("%s ran a forbidden command", route)
+		}
+	}
+	a.want(t, "touch forbidden", 126)
+}
+
+func TestARuleReadsACommandsStatus(t *testing.T) {
+	t.Parallel()
+	a := startAgent(boxtest.New(t, boxtest.PermitAll+`
+@id("check_first") forbid (principal, action == Box::Action::"shell:exec", resource)
+when { context.input.program == "mkdir" }
+unless temporal { formerly within 1h Box::Action::"shell:exec"::response{ input.program: "grep", input.cwd: "~/project", output.status: 0 } };`), "")
+	a.want(t, "echo a | grep b; mkdir d", 126, "check_first")
+	a.want(t, "echo a | grep a; mkdir d", 0)
+}
+
+func TestRecordsLeaveOutExpandedArguments(t *testing.T) {
+	t.Parallel()
+	b := boxtest.New(t, boxtest.PermitAll)
+	b.Write("token", "hunter2")
+	b.Sh(`echo written "$(cat token)" > /dev/null; xargs echo < token > /dev/null`).Want(0)
+	if records := b.Records(); !strings.Contains(records, `"written"`) || strings.Contains(records, "hunter2") {
+		t.Errorf("the records are:\n%s", records)
+	}
+}
+
+func TestCurlGoesThroughTheGateway(t *testing.T) {
+	t.Parallel()
+	b := boxtest.New(t, boxtest.PermitAll+`
+@id("not_private") forbid (principal, action == Box::Action::"http:request", resource) when { context.input.path == "/private" };`)
+	origin := b.Serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, _ = w.Write([]byte("served")); r.URL.Path == "/private" {
+			t.Error("a forbidden request reached the server")
+		}
+	}))
+	b.Sh("curl -s " + origin.URL + "/open; curl -s " + origin.URL + "/private; :").Want(0, "served", "[policy: not_private]")
+}

@@ -1,0 +1,66 @@
+package shell_test
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"boxwood/integration/boxtest"
+)
+
+func TestARunawayMeetsALimitAndTheNextCommandWorks(t *testing.T) {
+	t.Parallel()
+	a := startAgent(boxtest.New(t, boxtest.PermitAll), "")
+	bystander := strings.TrimSpace(a.want(t, "sleep 600 > /dev/null 2>&1 & echo $!", 0))
+	for _, c := range []struct{ script, message string }{
+		{"f() { f; }; f", "calls are nested over the limit of 2000"},
+		{`x='eval "$x"'; eval "$x"`, "calls are nested over the limit of 2000"},
+		{"f() { f | f & }; f; sleep 600", "over the limit of"},
+		{"x=0123456789; while :; do x=$x$x; done", "a value is over the limit of 64 MiB"},
+		{"x=$(cat /dev/zero)", "a value is over the limit of 64 MiB"},
+		{"echo {1..9999}{1..9999}", "words are over the limit of 1048576"},
+		{`printf -v x %20000000s; for ((i = 0; ; i++)); do a[i]=$x$i; done`, "memory is over the limit of 1 GiB"},
+	} {
+		a.want(t, c.script, 137, c.message)
+		a.want(t, "kill -0 "+bystander+" && echo next", 0, "next")
+	}
+	a.want(t, "f() { if (($1 > 1)); then f $(($1 - 1)); else echo bottom; fi; }; f 1999", 0, "bottom")
+	a.want(t, "f() { if (($1 > 1)); then f $(($1 - 1)); else echo bottom; fi; }; f 2000", 137)
+	a.want(t, `printf -v x '%.0s(' {1..200000}; eval "echo \$(($x"`, 2, "nested too deeply")
+	a.want(t, `printf -v x %3000000s; echo "$x"`, 126, "Argument list too long")
+}
+
+func TestEndlessOutputIsStopped(t *testing.T) {
+	t.Parallel()
+	b := boxtest.New(t, boxtest.PermitAll)
+	command := b.Command("box-launch", b.Config, "--", "-c", "cat /dev/zero")
+	var stderr strings.Builder
+	var output counter
+	command.Stdout, command.Stderr = &output, &stderr
+	_ = command.Run()
+	if command.ProcessState.ExitCode() != 137 || !strings.Contains(stderr.String(), "output is over the limit of 1 GiB") || output > 1<<30 {
+		t.Errorf("%v after %d bytes: %s", command.ProcessState, output, &stderr)
+	}
+}
+
+type counter int64
+
+func (c *counter) Write(p []byte) (int, error) {
+	*c += counter(len(p))
+	return len(p), nil
+}
+
+func TestAThousandCommandsRunAtOnce(t *testing.T) {
+	t.Parallel()
+	a := startAgent(boxtest.New(t, boxtest.PermitAll), "")
+	// No job can end before every one has started.
+	a.want(t, `exec 3< <(until [ -e go ]; do sleep 0.05; done)
+		for i in {1..1000}; do { read <&3; echo $i | cat >> jobs; } & done; touch go; wait; sort -u jobs | wc -l`, 0, "1000")
+
+	var callers sync.WaitGroup
+	for i := range 200 {
+		callers.Go(func() { a.want(t, fmt.Sprintf("echo %d | tee f%[1]d | sed 's/$/!/'", i), 0, fmt.Sprint(i, "!")) })
+	}
+	callers.Wait()
+}

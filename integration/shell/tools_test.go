@@ -1,0 +1,101 @@
+package shell_test
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"boxwood/integration/boxtest"
+)
+
+func toolTable(label, command, more string) string {
+	return fmt.Sprintf("[tool.%s]\ncommand = [%s]\nfilesystem.read = [\"<WORKSPACE>\"%s]\nfilesystem.write = [\"<WORKSPACE>\"]\n", label, command, more)
+}
+
+func TestToolsTakePipesStatusesAndSignals(t *testing.T) {
+	t.Parallel()
+	boxtest.Program(t, "node")
+	b := boxtest.New(t, boxtest.PermitAll)
+	b.Write("server.js", `process.on("SIGTERM", () => { console.log("closing"); process.exit(7) })
+		require("http").createServer((q, s) => s.end("served")).listen(0, "127.0.0.1", function () { console.log(this.address().port) })`)
+	a := startAgent(b, toolTable("node", `"node"`, ""))
+	const upper = `node -p 'require("fs").readFileSync(0, "utf8").trim().toUpperCase()'`
+	a.want(t, "echo a | "+upper+" | "+upper+" | sed s/A/B/; echo ${PIPESTATUS[*]}", 0, "B\n0 0 0 0")
+	a.want(t, upper+" <<< here; x=$(node -p 6*7); node -e 'console.error(1)' 2> err; echo $x $(<err)", 0, "HERE\n42 1")
+	a.want(t, `printf 'a\nb\n' | { read first; `+upper+`; }`, 0, "B\n")
+	a.want(t, `node -p 'require("fs").readFileSync(process.argv[1], "utf8")' <(echo substituted)`, 0, "substituted")
+	a.want(t, `mkdir d; cd d; umask 077; GREETING=hi node -p 'process.env.GREETING + process.cwd() + process.umask()'`, 0, "hi"+b.Path("d")+"63")
+	a.want(t, "node -e 'process.exit(3)'", 3)
+	a.want(t, `node -e 'process.kill(process.pid, "SIGKILL")'`, 137)
+	a.want(t, `node -e 'for (;;) require("fs").writeSync(1, "y\n")' 2> /dev/null | head -1`, 0, "y\n")
+	a.want(t, `timeout 0.3 node -e 'setInterval(() => {}, 1000)'`, 124)
+	a.want(t, `printf '#!/usr/bin/env node\nconsole.log("script", process.argv[2])' > s.js; chmod +x s.js; ./s.js x`, 0, "script x")
+	a.want(t, "node -p 1 3< .", 126, "Is a directory")
+
+	// A server outlives the command that started it, and a later one stops it.
+	a.want(t, "node server.js > log 2>&1 & until [ -s log ]; do sleep 0.05; done", 0)
+	a.want(t, "curl -s http://localhost:$(<log)/ && ps aux", 0, "served", "node server.js")
+	a.want(t, "pkill -f server.js && while pgrep node; do sleep 0.05; done; cat log", 0, "closing")
+	a.want(t, ": > log; node server.js > log & until [ -s log ]; do sleep 0.05; done; kill $!; wait $!", 7)
+
+	// The tool has the real shell, and no way to the box's.
+	a.want(t, `node -p 'require("fs").existsSync("/run/box/shell.sock") + " " + require("child_process").execSync("echo $$")'`, 0, "false ")
+}
+
+func TestWhichTableRunsAProgram(t *testing.T) {
+	t.Parallel()
+	boxtest.Program(t, "git")
+	b := boxtest.New(t, boxtest.PermitAll+`
+@id("no_log") forbid (principal, action == Box::Action::"shell:spawn", resource)
+when { context.input.program_path like "*/git" && context.input has arg1 && context.input.arg1 == "log" };`)
+	b.Write("built/keep", "")
+	boxtest.WriteProgram(t, b.Path("built/app"), []byte("#!/bin/sh\necho built $1\n"))
+	own := filepath.Join(b.Home, "own")
+	for _, name := range []string{"awk", "cat"} {
+		b.Write(filepath.Join(own, "keep"), "")
+		boxtest.WriteProgram(t, filepath.Join(own, name), []byte("#!/bin/sh\necho the tool\n"))
+	}
+	a := startAgent(b, `filesystem.exec = ["<WORKSPACE>/built"]`+"\n"+toolTable("version", `"git", "version"`, "")+
+		toolTable("awk", `"<HOME>/own/awk"`, "")+toolTable("cat", `"<HOME>/own/cat"`, ""))
+	a.want(t, "git version", 0, "git version")
+	a.want(t, "git init", 126, "no tool runs")
+	a.want(t, "git log", 126, "[policy: no_log]")
+	a.want(t, "built/app x", 0, "built x")
+	a.want(t, "awk 1; command -v awk", 0, "the tool", own+"/awk")
+	a.want(t, "echo the utility | cat", 0, "the utility")
+	a.want(t, "no-such-program", 127, "command not found")
+	if b.Exists(".git") {
+		t.Error("a command that no table covers ran")
+	}
+}
+
+func TestGoBuildsAndTests(t *testing.T) {
+	t.Parallel()
+	root, err := exec.Command(boxtest.Program(t, "go"), "env", "GOROOT").Output()
+	boxtest.Must(t, err)
+	goroot := strings.TrimSpace(string(root))
+	b := boxtest.New(t, boxtest.PermitAll)
+	b.Write("go.mod", "module hello\n\ngo 1.21\n")
+	b.Write("main.go", "package main\n\nfunc main() { println(\"hello from go\") }\n")
+	b.Write("out/keep", "")
+	a := startAgent(b, `filesystem.exec = ["<WORKSPACE>/out"]`+"\n"+toolTable("go", fmt.Sprintf("%q", goroot+"/bin/go"), fmt.Sprintf(", %q", goroot))+
+		"env.GOCACHE = \"<WORKSPACE>/cache\"\nenv.GOFLAGS = \"-buildvcs=false\"\nenv.CGO_ENABLED = \"0\"\n")
+	a.want(t, "go build -o out/hello . && out/hello", 0, "hello from go")
+}
+
+func TestAVirtualEnvironmentsPythonIsATool(t *testing.T) {
+	t.Parallel()
+	b := boxtest.New(t, boxtest.PermitAll)
+	if output, err := exec.Command(boxtest.Program(t, "/usr/bin/python3"), "-m", "venv", "--without-pip", b.Path(".venv")).CombinedOutput(); err != nil {
+		t.Skipf("no virtual environment: %v: %s", err, output)
+	}
+	packages, err := filepath.Glob(b.Path(".venv/lib/python*/site-packages"))
+	boxtest.Must(t, err)
+	b.Write(filepath.Join(packages[0], "installed.py"), "print('from the environment')\n")
+	a := startAgent(b, toolTable("venv", `"<WORKSPACE>/.venv/bin/python"`, ""))
+	a.want(t, ".venv/bin/python -m installed", 0, "from the environment")
+	a.want(t, "source .venv/bin/activate && python3 -m installed && which python", 0, "from the environment", ".venv/bin/python")
+	a.want(t, "python3 -m installed", 1, "No module named installed")
+}
