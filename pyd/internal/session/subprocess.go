@@ -14,10 +14,8 @@ import (
 
 // progress is a message from the shell: the command has started, or has ended.
 type progress struct {
-	Started bool   `json:"started"`
-	Status  int    `json:"status"`
-	Signal  int    `json:"signal"`
-	Error   string `json:"error"`
+	Started bool `json:"started"`
+	call.Exit
 }
 
 // subprocess runs a program in the box's shell, for as long as the channel stays open. It replies once the
@@ -64,11 +62,7 @@ func (s *Server) startInShell(message *wire.Message, files []*os.File) (*link.Co
 	if err != nil {
 		return nil, err
 	}
-	announced := struct {
-		*call.Request
-		Announce bool `json:"announce"`
-	}{request, true}
-	if err := shell.Send(announced, files...); err != nil {
+	if err := shell.Send(request, files...); err != nil {
 		shell.Close()
 		return nil, err
 	}
@@ -76,7 +70,7 @@ func (s *Server) startInShell(message *wire.Message, files []*os.File) (*link.Co
 }
 
 func parseRequest(message *wire.Message) (*call.Request, error) {
-	request := &call.Request{Dir: call.Word(message.Text()), Umask: message.Int()}
+	request := &call.Request{Dir: call.Word(message.Text()), Umask: message.Int(), Announce: true}
 	for field := range strings.FieldsSeq(message.Text()) {
 		number, err := strconv.Atoi(field)
 		if err != nil || number < 0 {
@@ -97,7 +91,7 @@ func hear(shell *link.Conn) progress {
 	files, err := shell.Receive(&news)
 	link.CloseAll(files)
 	if err != nil {
-		return progress{Status: call.Failed, Error: fmt.Sprintf("the box's shell failed; try the command again (%v)", err)}
+		return progress{Exit: call.Exit{Status: call.Failed, Error: fmt.Sprintf("the box's shell failed; try the command again (%v)", err)}}
 	}
 	return news
 }
