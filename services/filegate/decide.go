@@ -42,6 +42,8 @@ type question struct {
 	path string
 	// linked identifies a file that has other names too.
 	linked identity
+	// tracking marks the parts of a rename that changes only branch tracking in a git config.
+	tracking bool
 }
 
 func (op *operation) ofPath(path string) question { return question{operation: op, path: path} }
@@ -65,7 +67,7 @@ const (
 func (g *Gate) actOf(q question) (act vocabulary.Act, why string) {
 	act = vocabulary.Act{
 		Action: q.action, Caller: g.caller, Traceparent: g.trace,
-		Input: vocabulary.Input{Path: g.Spell(q.path), Operation: q.name},
+		Input: vocabulary.Input{Path: g.Spell(q.path), Operation: q.name, GitTracking: q.tracking},
 	}
 	if why = g.refusal(q); why != "" {
 		act.Floor = vocabulary.ReachFloor

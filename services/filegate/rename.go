@@ -35,6 +35,12 @@ func (g *Gate) rename(from, to string, replace bool) error {
 		if replace && target.path != source.path {
 			questions = append(questions, removal(FileMode(modeOf(&target.stat))).of(target))
 		}
+		if content, ok := g.retracking(source, target); ok && replace {
+			for i := range questions {
+				questions[i].tracking = true
+			}
+			return g.do(completed, func() error { return g.install(content, source, target) }, questions...)
+		}
 		return g.do(completed, func() error {
 			if err := g.movable(source, target, nodes); err != nil {
 				return err

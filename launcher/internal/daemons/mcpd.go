@@ -35,7 +35,7 @@ func mcpdSetup(b *Box) bus.McpdSetup {
 		if p := declared.Process; p != nil {
 			server.Start = vocabulary.Input{
 				Command: strings.Join(append([]string{p.Named}, p.Command[1:]...), " "),
-				Program: p.Named, ProgramPath: b.Config.Spell(p.Program), Args: p.Command[1:], Cwd: b.Config.Spell(p.Workspace),
+				Program: p.Named, ProgramPath: b.Config.Spell(p.Program), Args: p.Command[1:], Cwd: p.Workspace,
 			}
 		}
 		setup.Servers = append(setup.Servers, server)
