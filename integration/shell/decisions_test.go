@@ -36,7 +36,7 @@ func TestARuleReadsACommandsStatus(t *testing.T) {
 	a := startAgent(boxtest.New(t, boxtest.PermitAll+`
 @id("check_first") forbid (principal, action == Box::Action::"shell:exec", resource)
 when { context.input.program == "mkdir" }
-unless temporal { formerly within 1h Box::Action::"shell:exec"::response{ input.program: "grep", input.cwd: "~/project", output.status: 0 } };`), "")
+unless temporal { formerly within 1h Box::Action::"shell:exec"::response{ input.program: "grep", input.cwd: ".", output.status: 0 } };`), "")
 	a.want(t, "echo a | grep b; mkdir d", 126, "check_first")
 	a.want(t, "echo a | grep a; mkdir d", 0)
 }

@@ -85,10 +85,20 @@ func Compare(t *testing.T, c Case, root string, run func(script, dir string, env
 		results[i] = run("umask 022; "+c.Script, dir, append([]string{"HOME=" + dir}, Environment...))
 	}
 	if want, got := results[0], results[1]; !bytes.Equal(got.Stdout, want.Stdout) || got.Status != want.Status {
-		t.Errorf("\n%s\n got: %s\nwant: %s", c.Script, got, want)
+		t.Errorf("\n%s\n got: %s\nwant: %s%s", c.Script, got, want, firstDifference(got.Stdout, want.Stdout))
 	}
 }
 
 func (r Result) String() string {
 	return fmt.Sprintf("status %d, stdout %.2000q, stderr %.400q", r.Status, r.Stdout, r.Stderr)
+}
+
+func firstDifference(got, want []byte) string {
+	gotLines, wantLines := bytes.Split(got, []byte("\n")), bytes.Split(want, []byte("\n"))
+	for i := range min(len(gotLines), len(wantLines)) {
+		if !bytes.Equal(gotLines[i], wantLines[i]) && len(wantLines) > 10 {
+			return fmt.Sprintf("\nline %d: %.200q, want %.200q", i+1, gotLines[i], wantLines[i])
+		}
+	}
+	return ""
 }

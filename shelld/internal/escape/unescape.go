@@ -2,6 +2,7 @@
 package escape
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -16,6 +17,8 @@ const (
 	Format
 	Argument
 	Echo
+	// ASCII, added to a dialect, leaves a \u beyond ASCII spelled out, as the C locale does.
+	ASCII Dialect = 1 << 7
 )
 
 const (
@@ -45,7 +48,8 @@ func Append(out []byte, text string, dialect Dialect) (result []byte, used int, 
 	if text == "" {
 		return append(out, '\\'), 0, false
 	}
-	c := text[0]
+	c, ascii := text[0], dialect&ASCII != 0
+	dialect &^= ASCII
 	if i := strings.IndexByte(controlLetters, c); i >= 0 {
 		return append(out, controlBytes[i]), 1, false
 	}
@@ -64,10 +68,16 @@ func Append(out []byte, text string, dialect Dialect) (result []byte, used int, 
 		return append(out, byte(n)), size, false
 	}
 	if i := strings.IndexByte("xuU", c); i >= 0 {
-		if n, size := digits(text[1:], 16, 2<<i); size > 0 && c == 'x' {
+		switch n, size := digits(text[1:], 16, 2<<i); {
+		case size == 0:
+		case c == 'x' || n < utf8.RuneSelf:
 			return append(out, byte(n)), 1 + size, false
-		} else if size > 0 {
+		case !ascii:
 			return utf8.AppendRune(out, rune(n)), 1 + size, false
+		case n > 0xffff:
+			return fmt.Appendf(out, `\U%08X`, n), 1 + size, false
+		default:
+			return fmt.Appendf(out, `\u%04X`, n), 1 + size, false
 		}
 	}
 	return append(out, '\\'), 0, false

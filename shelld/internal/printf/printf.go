@@ -24,6 +24,8 @@ type Printer struct {
 	Write func([]byte) bool
 	// Complain hears of each bad argument or directive.
 	Complain func(message string)
+	// Locale is escape.ASCII or 0.
+	Locale escape.Dialect
 	// Zone gives the time zone of %(...)T.
 	Zone func() *time.Location
 
@@ -83,7 +85,7 @@ func (p *Printer) step(format string) string {
 	switch {
 	case format[0] == '\\':
 		var used int
-		p.out, used, _ = escape.Append(p.out, format[1:], escape.Format)
+		p.out, used, _ = escape.Append(p.out, format[1:], escape.Format|p.Locale)
 		return format[1+used:]
 	case format[0] != '%':
 		p.out = append(p.out, format[0])
@@ -131,7 +133,7 @@ func (p *Printer) verb(d directive, verb byte) {
 		p.text(d, p.next())
 	case 'b':
 		var text string
-		text, p.stopped = escape.Unescape(p.next(), escape.Argument)
+		text, p.stopped = escape.Unescape(p.next(), escape.Argument|p.Locale)
 		p.text(d, text)
 	case 'q':
 		p.text(d, escape.Backslashed(p.next()))

@@ -23,7 +23,7 @@ const BadSubstitution = "__bad_substitution__"
 
 // repair returns the first respelling that gets the parser further, or "".
 func repair(text string, err *Error) (repaired string, statements []*syntax.Stmt, later *Error) {
-	for _, respell := range []func(string, *Error) string{closeDocument, quoteName, quoteArithmetic, quoteSubscript, deferSubstitution} {
+	for _, respell := range []func(string, *Error) string{closeDocument, quoteStart, quoteArithmetic, quoteSubscript, deferSubstitution} {
 		if repaired = respell(text, err); repaired == "" {
 			continue
 		}
@@ -44,9 +44,9 @@ func closeDocument(text string, err *Error) string {
 	return strings.TrimSuffix(text, "\n") + "\n" + delimiter + "\n"
 }
 
-// quoteName leaves `export a-b=1` to fail when it runs.
-func quoteName(text string, err *Error) string {
-	if err.Text != "invalid var name" {
+// quoteStart makes plain words of `export a-b=1` and of the = in `list=(a = b)`.
+func quoteStart(text string, err *Error) string {
+	if err.Text != "invalid var name" && (err.Text != "array element values must be words" || !strings.HasPrefix(text[err.offset:], "=")) {
 		return ""
 	}
 	return text[:err.offset] + `""` + text[err.offset:]
@@ -99,10 +99,14 @@ func quoteSubscript(text string, err *Error) string {
 	if !ok || start == end || start < 2 || strings.ContainsAny(text[start:end], "\"'\\\n") {
 		return ""
 	}
-	if !syntax.ValidName("_"+text[start-2:start-1]) && !strings.HasPrefix(text[end:], "]=") {
-		return ""
+	if syntax.ValidName("_"+text[start-2:start-1]) || strings.HasPrefix(text[end:], "]=") {
+		return text[:start] + `"` + text[start:end] + `"` + text[end:]
 	}
-	return text[:start] + `"` + text[start:end] + `"` + text[end:]
+	// In list=([0-9]*.sql) the bracket starts a pattern.
+	if before := strings.TrimRight(text[:start], "["); strings.Contains(err.Text, "[x]") || strings.HasSuffix(before, "=(") {
+		return before + `""` + text[len(before):]
+	}
+	return ""
 }
 
 func deferSubstitution(text string, err *Error) string {

@@ -30,7 +30,7 @@ func (h *host) act(action string, c shell.Command) vocabulary.Act {
 	for _, word := range c.Written {
 		written[word] = true
 	}
-	input := vocabulary.Input{Command: strings.Join(c.Args, " "), Program: c.Args[0], Args: c.Args[1:], Cwd: h.files.Spell(c.Dir)}
+	input := vocabulary.Input{Command: strings.Join(c.Args, " "), Program: c.Args[0], Args: c.Args[1:], Cwd: c.Dir}
 	for i, arg := range input.Args {
 		if !written[arg] {
 			input.Expanded = append(input.Expanded, i)

@@ -44,7 +44,7 @@ func (h *host) Spawn(ctx context.Context, program shell.Program, launch shell.La
 	choice, covered := h.setup.Tables.Choose(program.Found, program.Resolved, launch.Args[1:], launch.Dir)
 	act := h.act(vocabulary.ShellSpawn, launch.Command)
 	if act.Input.ProgramPath = h.files.Spell(program.Resolved); covered {
-		act.Input.Cwd, act.Input.CredentialReads = h.files.Spell(choice.Dir), choice.Table.CredentialReads
+		act.Input.Cwd, act.Input.CredentialReads = choice.Dir, choice.Table.CredentialReads
 	}
 	permit, err := h.ask(ctx, act)
 	if err != nil {

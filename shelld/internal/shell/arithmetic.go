@@ -22,7 +22,7 @@ func (a arithmeticVariables) Resolve(reference string) (place, error) {
 }
 
 func (a arithmeticVariables) Get(p place) (string, error) {
-	v := a.s.lookup(p.name)
+	v := a.s.lookup(p)
 	if a.s.options[nounset] && (v == nil || !v.Assigned) {
 		a.s.die("%s: unbound variable", p.name)
 	}

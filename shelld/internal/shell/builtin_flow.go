@@ -2,7 +2,9 @@ package shell
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -81,11 +83,23 @@ func (s *shell) sourceBuiltin(args []string) int {
 	}
 	name := operands[0]
 	text, err := s.readScript(name)
+	if errors.Is(err, fs.ErrNotExist) && !strings.Contains(name, "/") {
+		for folder := range strings.SplitSeq(s.get("PATH"), ":") {
+			if found, missing := s.readScript(filegate.Join(folder, name)); missing == nil {
+				name, text, err = filegate.Join(folder, name), found, nil
+				break
+			}
+		}
+	}
 	if err != nil {
 		return s.complain("%s: %s", name, filegate.Reason(err))
 	}
 	if len(operands) > 1 {
-		defer func(params []string) { s.params = params }(s.params)
+		defer func(params []string, sets int) {
+			if s.paramSets == sets || s.function().level > 0 {
+				s.params = params
+			}
+		}(s.params, s.paramSets)
 		s.params = operands[1:]
 	}
 	s.enter(frame{name: "source", source: name}, 0, func() { s.runText(text, "", false) })

@@ -47,7 +47,7 @@ func declaration(name string, v *variable.Variable) string {
 }
 
 func (s *shell) showVariable(name string) error {
-	v := s.lookup(name)
+	v := s.lookup(place{name: name, level: visible})
 	if v == nil {
 		return fmt.Errorf("%s: not found", name)
 	}

@@ -22,7 +22,7 @@ func (s *shell) echo(args []string) int {
 	text := strings.Join(args, " ")
 	if escapes {
 		var stop bool
-		if text, stop = escape.Unescape(text, escape.Echo); stop {
+		if text, stop = escape.Unescape(text, escape.Echo|s.locale()); stop {
 			end = ""
 		}
 	}
@@ -38,6 +38,7 @@ func (s *shell) printf(args []string) (result int) {
 	var value strings.Builder
 	printer := printf.Printer{
 		Complain: func(message string) { result = s.complain("printf: %s", message) },
+		Locale:   s.locale(),
 		Zone:     s.zone,
 		Write: func(piece []byte) bool {
 			if given.has('v') {
@@ -69,4 +70,11 @@ func (s *shell) zone() *time.Location {
 		return zone
 	}
 	return time.UTC
+}
+
+func (s *shell) locale() escape.Dialect {
+	if s.isUTF8() {
+		return 0
+	}
+	return escape.ASCII
 }

@@ -54,7 +54,9 @@ func (s *shell) set(args []string) int {
 		return statusUsage
 	}
 	if closed || len(rest) > 0 {
-		s.params = rest
+		if s.params = rest; s.function().level == 0 {
+			s.paramSets++
+		}
 	}
 	return 0
 }

@@ -163,7 +163,7 @@ func (s *shell) transform(p parameter, letter string) parameter {
 	switch letter {
 	case "E":
 		return p.changed(func(text string) string {
-			text, _ = escape.Unescape(text, escape.Dollar)
+			text, _ = escape.Unescape(text, escape.Dollar|s.locale())
 			return text
 		})
 	case "P":

@@ -75,7 +75,7 @@ func (s *shell) parameterAt(at place, err error) parameter {
 	} else if err != nil {
 		s.abort("%v", err)
 	}
-	p := parameter{place: at, variable: s.lookup(at.name)}
+	p := parameter{place: at, variable: s.lookup(at)}
 	if at.isList() {
 		p.items = p.variable.Values()
 	} else if value, set := p.variable.Get(at.key); set {
@@ -116,7 +116,7 @@ func (s *shell) parameter(x *syntax.ParamExp) parameter {
 	case x.Index != nil && p.isList():
 		return p.holding(p.variable.Keys()...)
 	case x.Index == nil && s.vars.Get(name).Is(variable.NameRef):
-		return p.holding(s.follow(name))
+		return p.holding(s.follow(name).name)
 	case len(p.items) == 0 && p.variable == nil && syntax.ValidName(name):
 		s.abort("%s: invalid indirect expansion", name)
 	case len(p.items) == 0:

@@ -66,7 +66,7 @@ func parseOperand(text string) (*syntax.Word, error) {
 func (f *fields) addSingleQuoted(part *syntax.SglQuoted, where setting) {
 	switch {
 	case part.Dollar:
-		text, _ := escape.Unescape(part.Value, escape.Dollar)
+		text, _ := escape.Unescape(part.Value, escape.Dollar|f.s.locale())
 		text, _, _ = strings.Cut(text, "\x00")
 		f.add(text, true)
 	case where&quoted != 0:

@@ -34,6 +34,11 @@ func newServer(t testing.TB, policy *gatetest.Policy) *server.Server {
 }
 
 func run(t testing.TB, s *server.Server, script, dir string, env []string) shellcase.Result {
+	return runFor(t, boxtest.Deadline, s, script, dir, env)
+}
+
+// runFor leaves a script that has not ended in time, as a killed caller does.
+func runFor(t testing.TB, patience time.Duration, s *server.Server, script, dir string, env []string) shellcase.Result {
 	conn, far, err := link.Pair()
 	boxtest.Must(t, err)
 	served, err := link.FromFile(far)
@@ -54,11 +59,14 @@ func run(t testing.TB, s *server.Server, script, dir string, env []string) shell
 			*into, _ = io.ReadAll(r)
 		})
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), boxtest.Deadline)
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	request := call.Request{Argv: []string{"bash", "-c", script}, Env: env, Dir: call.Word(dir)}
 	status, err := call.Run(ctx, conn, &request, files, nil)
 	link.CloseAll(files)
+	if patience < boxtest.Deadline {
+		s.Close()
+	}
 	reading.Wait()
 	if result.Status = status; err != nil {
 		result.Stderr = append(result.Stderr, err.Error()...)

@@ -47,6 +47,8 @@ type shell struct {
 	lastJobPID   int
 	started      time.Time
 	random       *rand.Rand
+	// paramSets counts the runs of `set ARGS`, which outlast `source FILE ARGS`.
+	paramSets int
 	// optionOffset is how far getopts has read into the current argument.
 	optionOffset int
 

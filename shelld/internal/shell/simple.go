@@ -158,7 +158,17 @@ func (s *shell) aliasFor(c *syntax.CallExpr) (string, bool) {
 func (s *shell) runAlias(name string, c *syntax.CallExpr, statement *syntax.Stmt) int {
 	defer s.descend()()
 	respelled := *c
-	respelled.Args = append([]*syntax.Word{{Parts: []syntax.WordPart{&syntax.Lit{Value: s.aliases[name].text}}}}, c.Args[1:]...)
+	respelled.Args = slices.Clone(c.Args)
+	for i, word := range c.Args {
+		a, ok := s.aliases[word.Lit()]
+		if ok {
+			respelled.Args[i] = &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: a.text}}}
+		}
+		// An alias that ends in a blank lets the next word be one too.
+		if !strings.HasSuffix(a.text, " ") {
+			break
+		}
+	}
 	text := script.Text(&syntax.Stmt{Cmd: &respelled, Redirs: statement.Redirs})
 	hidden := map[string]alias{name: s.aliases[name]}
 	delete(s.aliases, name)

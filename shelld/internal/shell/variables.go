@@ -28,11 +28,11 @@ type place struct {
 
 func (p place) isList() bool { return p.subscript == "@" || p.subscript == "*" }
 
-func (s *shell) lookup(name string) *variable.Variable {
-	if v := s.vars.Get(name); v != nil {
+func (s *shell) lookup(p place) *variable.Variable {
+	if v := s.peek(p); v != nil {
 		return v
 	}
-	return s.dynamic(name)
+	return s.dynamic(p.name)
 }
 
 // get reads a variable that the shell itself consults.
@@ -66,15 +66,20 @@ func splitReference(reference string) (name, subscript string, valid bool) {
 }
 
 // follow gives the reference at the end of a chain of name references.
-func (s *shell) follow(name string) string {
+// After `local -n list=$1` with "list" for $1, that is the global.
+func (s *shell) follow(name string) place {
+	p := place{name: name, level: visible, key: first}
 	for range 8 {
-		v := s.vars.Get(name)
+		v := s.vars.Get(p.name)
 		if !v.Is(variable.NameRef) || v.String() == "" {
 			break
+		} else if v.String() == p.name {
+			p.level = 0
+			break
 		}
-		name = v.String()
+		p.name = v.String()
 	}
-	return name
+	return p
 }
 
 // resolveReference reads `name` or `name[subscript]`, whose subscript has yet to be expanded.
@@ -90,16 +95,17 @@ func (s *shell) resolveReference(reference string) (place, error) {
 }
 
 func (s *shell) placeOf(name string) (place, error) {
-	if name = s.follow(name); !strings.Contains(name, "[") {
-		return place{name: name, level: visible, key: variable.First}, nil
+	p := s.follow(name)
+	if !strings.Contains(p.name, "[") {
+		return p, nil
 	}
 	defer s.descend()()
-	return s.resolveReference(name)
+	return s.resolveReference(p.name)
 }
 
 func (s *shell) elementOf(name, subscript string) (place, error) {
-	p := place{name: s.follow(name), level: visible}
-	return s.subscripted(p, s.lookup(p.name), subscript)
+	p := s.follow(name)
+	return s.subscripted(p, s.lookup(p), subscript)
 }
 
 func (s *shell) subscripted(p place, v *variable.Variable, subscript string) (place, error) {

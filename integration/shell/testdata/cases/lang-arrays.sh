@@ -43,3 +43,5 @@ mkfifo p; a=(1 2); { read < p; echo ${a[@]}; } & a[0]=changed; echo > p; wait
 #### bad-subscript
 a=(1); echo "[${a[-5]}]"; a[-5]=x; echo no
 echo $?
+#### nameref-to-its-own-name
+add() { local -n list=$1; list+=(x); echo ${#list[@]}; }; list=(a); add list; echo ${list[@]}

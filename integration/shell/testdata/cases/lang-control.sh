@@ -92,3 +92,8 @@ mkdir a b; pushd a; pushd ../b; dirs -v; pushd; pushd +2; popd; popd; popd; echo
 echo a#b #c
 # whole
 echo "#" \# ${#}; echo a;#d
+#### source-along-path
+mkdir lib; echo 'echo found; set -- new' > lib/x.sh; PATH=$PWD/lib:$PATH; set -- old; . x.sh arg; echo $1
+#### alias-chain
+shopt -s expand_aliases; alias run='command ' hi='echo hi'
+run hi there

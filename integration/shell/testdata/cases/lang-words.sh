@@ -109,3 +109,5 @@ if false; then echo ${(k)x} ${=y} ${a.b}; fi; echo ok; echo ${x!y}; echo no
 echo $?
 #### last-argument
 echo a b; echo $_; mkdir -p d/e && cd $_ && basename $PWD
+#### unicode-escapes
+echo $'\u00e9' $'\u41'; printf '\u2713\n'; LC_ALL=C.UTF-8; printf '\u2713 %b\n' '\U1F600'; echo -e '\u00e9'
