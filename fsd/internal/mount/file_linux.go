@@ -130,6 +130,7 @@ func (fs *fileSystem) refresh(n *node, stat *unix.Stat_t) error {
 }
 
 func (fs *fileSystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name string, out *fuse.CreateOut) fuse.Status {
+	defer fs.occupy(in.NodeId)()
 	return fs.decided(interrupt, func(gate *filegate.Gate) error {
 		dir, err := fs.enter(in.NodeId)
 		if err != nil {

@@ -31,6 +31,7 @@ func (fs *fileSystem) find(gate *filegate.Gate, dir folder, name string, out *fu
 
 // make creates an entry, and tells the kernel about it.
 func (fs *fileSystem) make(interrupt <-chan struct{}, parent uint64, name string, out *fuse.EntryOut, act func(*filegate.Gate, string) error) fuse.Status {
+	defer fs.occupy(parent)()
 	return fs.decided(interrupt, func(gate *filegate.Gate) error {
 		dir, err := fs.enter(parent)
 		if err != nil {
@@ -84,6 +85,7 @@ func (fs *fileSystem) Rmdir(interrupt <-chan struct{}, in *fuse.InHeader, name s
 }
 
 func (fs *fileSystem) unmake(interrupt <-chan struct{}, parent uint64, name string, act func(*filegate.Gate, string) error) fuse.Status {
+	defer fs.occupy(parent)()
 	return fs.decided(interrupt, func(gate *filegate.Gate) error {
 		dir, path, err := fs.locate(parent)
 		if err != nil {
@@ -106,6 +108,8 @@ func (fs *fileSystem) Rename(interrupt <-chan struct{}, in *fuse.RenameIn, oldNa
 	} else if in.Flags != 0 {
 		return fuse.EINVAL
 	}
+	defer fs.occupy(in.NodeId)()
+	defer fs.occupy(in.Newdir)()
 	return fs.decided(interrupt, func(gate *filegate.Gate) error {
 		oldDir, from, err := fs.locate(in.NodeId)
 		if err != nil {
@@ -124,7 +128,8 @@ func (fs *fileSystem) Rename(interrupt <-chan struct{}, in *fuse.RenameIn, oldNa
 		newDir.remove(newName)
 		if moved := oldDir.children[oldName]; moved != nil {
 			moved.detach()
-			if !newDir.descendsFrom(moved) { // possible only if the tree was rearranged outside
+			fs.server.InodeNotify(moved.id, attributesOnly, 0) // The gate may have put a copy in its place.
+			if !newDir.descendsFrom(moved) {                   // possible only if the tree was rearranged outside
 				moved.attach(newDir.node, newName)
 			}
 		}

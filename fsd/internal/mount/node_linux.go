@@ -38,6 +38,8 @@ type node struct {
 	// watch is a directory's inotify watch, if it has one, and events counts what that has reported.
 	watch  int
 	events uint64
+	// busy counts the requests under way for which the kernel has locked a directory.
+	busy int
 }
 
 // sameFile may be fooled by a reused inode number, which differs then reports as a change.
@@ -90,6 +92,19 @@ func (fs *fileSystem) enter(id uint64) (folder, error) {
 }
 
 func (f folder) join(name string) string { return f.path + "/" + name }
+
+// occupy marks a directory as busy, until the function that it returns is called.
+func (fs *fileSystem) occupy(id uint64) (leave func()) {
+	count := func(change int) {
+		fs.mu.Lock()
+		defer fs.mu.Unlock()
+		if n := fs.nodes[id]; n != nil {
+			n.busy += change
+		}
+	}
+	count(1)
+	return func() { count(-1) }
+}
 
 // admit tells the kernel about an entry.
 func (fs *fileSystem) admit(dir folder, name string, stat *unix.Stat_t, out *fuse.EntryOut) *node {

@@ -137,7 +137,6 @@ func (w *watcher) affected(events []byte) map[*node]uint32 {
 
 func (fs *fileSystem) invalidate(n *node, mask uint32) {
 	fs.mu.Lock()
-	open, parent, name := len(n.open) > 0, n.parent, n.name
 	written := mask&(unix.IN_MODIFY|unix.IN_CLOSE_WRITE) != 0
 	n.changed = n.changed || written
 	fs.mu.Unlock()
@@ -150,7 +149,25 @@ func (fs *fileSystem) invalidate(n *node, mask uint32) {
 	if written && fs.writtenOutside(n) { // It may be mapped.
 		go fs.server.InodeNotify(n.id, 0, 0)
 	}
-	if parent != nil && mask&naming != 0 && fs.misleads(n, open) {
+	if mask&naming != 0 {
+		fs.dropName(n)
+	}
+}
+
+// dropName keeps clear of a busy directory: if fsd were killed while a notice waited for a request that it
+// had yet to answer, neither could ever end.
+func (fs *fileSystem) dropName(n *node) {
+	fs.mu.Lock()
+	open, parent, name := len(n.open) > 0, n.parent, n.name
+	fs.mu.Unlock()
+	if parent == nil || !fs.misleads(n, open) {
+		return
+	}
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	if parent.busy > 0 {
+		time.AfterFunc(10*time.Millisecond, func() { fs.dropName(n) })
+	} else if n.parent == parent && n.name == name {
 		go fs.server.EntryNotify(parent.id, name)
 	}
 }
