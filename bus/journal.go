@@ -2,7 +2,9 @@ package bus
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"time"
 
 	"boxwood/services/vocabulary"
 )
@@ -23,7 +25,9 @@ type Entry struct {
 	Seq uint64 `json:"seq"` // from 1, with no gap
 	// Time is the box's own clock, in Unix nanoseconds. It strictly increases,
 	// and never runs faster than real time.
-	Time int64     `json:"time"`
+	Time int64 `json:"time"`
+	// Wall is the machine's date, when that is over a second from Time.
+	Wall int64     `json:"wall,omitzero"`
 	Kind EntryKind `json:"kind"`
 
 	ID      string              `json:"id,omitzero"`
@@ -33,6 +37,9 @@ type Entry struct {
 	Output  vocabulary.Output   `json:"output,omitzero"`
 	Control *Control            `json:"control,omitzero"`
 }
+
+// Date is when the entry was made, by the machine's clock: the time to show to people.
+func (e *Entry) Date() time.Time { return time.Unix(0, cmp.Or(e.Wall, e.Time)) }
 
 // The operations of a Control.
 const (

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 )
 
@@ -20,12 +21,14 @@ const (
 )
 
 // ErrBadSeal is the error for a seal that is malformed or does not match its signature.
-var ErrBadSeal = errors.New("the seal was changed: it does not match its signature")
+var ErrBadSeal = errors.New("the seal is not as the box signed it")
 
 // Seal says where a stream starts and ends. No checkpoint can be turned into a seal and each seal
 // replaces the last, so a stream that is cut back to a checkpoint does not verify.
 type Seal struct {
 	Format int `json:"seal"`
+	// Of names the stream, so that one seal cannot stand in for another by the same key.
+	Of string `json:"of"`
 	// First is the number of the first line that is kept.
 	First uint64 `json:"first"`
 	// Position is that of the last line covered.
@@ -80,7 +83,7 @@ func ParseSeal(text []byte) (Seal, error) {
 	return signed.Seal, nil
 }
 
-// ReadSeal reads the seal in a file, which a running box may be overwriting.
+// ReadSeal reads the seal in a file, which a running box may be overwriting. The file has the name that the seal gives.
 func ReadSeal(path string) (Seal, error) {
 	for attempt := 0; ; attempt++ {
 		text, err := os.ReadFile(path)
@@ -89,8 +92,11 @@ func ReadSeal(path string) (Seal, error) {
 		}
 		line, _, _ := bytes.Cut(text, []byte("\n"))
 		seal, err := ParseSeal(line)
-		if err == nil {
+		if err == nil && seal.Of == filepath.Base(path) {
 			return seal, nil
+		}
+		if err == nil {
+			return Seal{}, fmt.Errorf("%s: %w: it was made under the name %q", path, ErrBadSeal, seal.Of)
 		}
 		if attempt == 2 {
 			return Seal{}, fmt.Errorf("%s: %w", path, err)

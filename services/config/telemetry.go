@@ -1,6 +1,7 @@
 package config
 
 import (
+	"net/netip"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -27,6 +28,28 @@ type History struct {
 	SigningKey string // a file; empty for the box's own key
 }
 
+// RecordFiles returns the files that the [telemetry] tables name.
+func (c *Config) RecordFiles() []string {
+	var files []string
+	for _, target := range c.Telemetry {
+		if target.Kind == "file" {
+			files = append(files, target.Destination)
+		}
+	}
+	return files
+}
+
+// LocateRecords is Locate, with Telemetry and History too.
+func LocateRecords(file string) (*Config, error) {
+	root, err := open(file)
+	if err != nil {
+		return nil, err
+	}
+	readIdentity(root)
+	root.config.Telemetry, root.config.History = readTelemetry(root), readHistory(root.table("history"))
+	return root.result()
+}
+
 func readTelemetry(root *table) []Telemetry {
 	var targets []Telemetry
 	for _, t := range root.tables("telemetry") {
@@ -36,6 +59,9 @@ func readTelemetry(root *table) []Telemetry {
 		if target.Kind == "file" {
 			t.forbid(`is for kind = "otlp"`, "secret")
 			target.Destination = readRecordFile(t)
+			if slices.ContainsFunc(targets, func(other Telemetry) bool { return other.Destination == target.Destination }) {
+				t.fail("destination", "%q is another target's too; give each its own file", target.Destination)
+			}
 		} else {
 			readCollector(t, &target)
 		}
@@ -65,6 +91,8 @@ func readRecordFile(t *table) string {
 	path, boxDir := t.path("destination", ""), t.config.BoxDir
 	if Within(path, boxDir) && !Within(filepath.Dir(path), filepath.Join(boxDir, "private")) {
 		t.fail("destination", "%q is in box_dir but not in its private folder; move it there, or out of box_dir", path)
+	} else if Within(path, filepath.Join(boxDir, "private", "history")) {
+		t.fail("destination", "%q is in the box's history; name a file elsewhere", path)
 	} else if isDir(path) {
 		t.fail("destination", "%q is a folder; name a file", path)
 	}
@@ -80,6 +108,9 @@ func readCollector(t *table, target *Telemetry) {
 	if !t.has("secret") {
 		return
 	}
+	if u, err := url.Parse(target.Destination); err == nil && u.Scheme == "http" && !isLoopback(u.Hostname()) {
+		t.fail("destination", "would carry the secret in the clear; use https")
+	}
 	variable, ok := strings.CutPrefix(secret.string("ref", ""), "env://")
 	if !ok || variable == "" {
 		secret.fail("ref", `is not a reference; put the secret in a variable, and write "env://NAME"`)
@@ -88,6 +119,11 @@ func readCollector(t *table, target *Telemetry) {
 	if !httpguts.ValidHeaderFieldName(target.SecretHeader) {
 		secret.fail("header", "%q is not a header's name; write one such as x-api-key", target.SecretHeader)
 	}
+}
+
+func isLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && address.IsLoopback()
 }
 
 func readHistory(t *table) History {

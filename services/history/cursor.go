@@ -152,6 +152,23 @@ func (c *Cursor) Next() ([]byte, error) {
 	return line, nil
 }
 
+// CopyTo writes the lines up to an entry, which must be stored.
+func (c *Cursor) CopyTo(out io.Writer, through uint64) error {
+	for c.at.N < through {
+		line, err := c.Next()
+		if errors.Is(err, io.EOF) {
+			return c.dir.damaged("it ends at record %d, not %d", c.at.N, through)
+		}
+		if err == nil {
+			_, err = out.Write(line)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // read returns the next whole line of the current segment.
 func (c *Cursor) read() ([]byte, error) {
 	if c.file == nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"time"
 
 	"boxwood/bus"
@@ -18,9 +19,11 @@ const pollPeriod = 50 * time.Millisecond
 // Range selects entries. A field that is zero sets no limit.
 type Range struct {
 	From, Through uint64    // both included
-	Since, Until  time.Time // Since is included, Until is not
+	Since, Until  time.Time // of Entry.Date; Since is included, Until is not
 	// NoOutcomes leaves out the outcomes, which spares parsing half of the entries.
 	NoOutcomes bool
+	// Containing leaves out the entries whose stored line has none of these texts, without parsing them.
+	Containing [][]byte
 	// Follow waits for more entries at the end. It calls Idle, if set, each time that it starts to wait.
 	Follow bool
 	Idle   func()
@@ -60,14 +63,14 @@ func (d Dir) each(ctx context.Context, r Range, visit func(*bus.Entry) bool) err
 			return err
 		}
 		idle = false
-		if r.NoOutcomes && isOutcome(line) {
+		if r.skips(line) {
 			continue
 		}
 		entry := new(bus.Entry)
 		if err := bus.Unmarshal(line, entry); err != nil {
 			return fmt.Errorf("record %d: %w", cursor.Position().N, err)
 		}
-		at := time.Unix(0, entry.Time)
+		at := entry.Date()
 		if !r.Until.IsZero() && !at.Before(r.Until) {
 			return nil
 		}
@@ -76,6 +79,11 @@ func (d Dir) each(ctx context.Context, r Range, visit func(*bus.Entry) bool) err
 		}
 	}
 	return nil
+}
+
+func (r *Range) skips(line []byte) bool {
+	has := func(text []byte) bool { return bytes.Contains(line, text) }
+	return r.NoOutcomes && isOutcome(line) || r.Containing != nil && !slices.ContainsFunc(r.Containing, has)
 }
 
 // isOutcome looks only before the first nested object, where none of the agent's text can be.
@@ -91,7 +99,7 @@ func (d Dir) Seek(from uint64, since time.Time) (*Cursor, error) {
 	}
 	return d.search(func(line []byte) bool {
 		stamp, err := stampOf(line)
-		return err != nil || stamp.Seq >= from && !time.Unix(0, stamp.Time).Before(since)
+		return err != nil || stamp.Seq >= from && !stamp.Date().Before(since)
 	})
 }
 
@@ -105,9 +113,12 @@ func (d Dir) Last() (uint64, error) {
 	return cursor.Position().N, nil
 }
 
-// SegmentAt returns a cursor at the start of the segment that holds a time.
-func (d Dir) SegmentAt(at time.Time) (*Cursor, error) {
-	cursor, err := d.Seek(0, at)
+// SegmentAt returns a cursor at the start of the segment that holds a time of the box's own clock.
+func (d Dir) SegmentAt(at int64) (*Cursor, error) {
+	cursor, err := d.search(func(line []byte) bool {
+		stamp, err := stampOf(line)
+		return err != nil || stamp.Time >= at
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -115,14 +126,15 @@ func (d Dir) SegmentAt(at time.Time) (*Cursor, error) {
 	return d.Cursor(cursor.segment)
 }
 
-type stamp struct {
-	Seq  uint64 `json:"seq"`
-	Time int64  `json:"time"`
-}
-
-func stampOf(line []byte) (s stamp, err error) {
-	err = bus.Unmarshal(line, &s)
-	return s, err
+// stampOf reads only an entry's number and times.
+func stampOf(line []byte) (*bus.Entry, error) {
+	var stamp struct {
+		Seq  uint64 `json:"seq"`
+		Time int64  `json:"time"`
+		Wall int64  `json:"wall"`
+	}
+	err := bus.Unmarshal(line, &stamp)
+	return &bus.Entry{Seq: stamp.Seq, Time: stamp.Time, Wall: stamp.Wall}, err
 }
 
 // Sleep waits for a time, and reports false if the context ended first.

@@ -16,7 +16,7 @@ import (
 
 const (
 	segmentSuffix = ".jsonl"
-	sealName      = "seal"
+	sealName      = "history.seal"
 	ownKeyName    = "signing.key"
 	keysName      = "signing.pub"
 )

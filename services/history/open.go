@@ -84,7 +84,7 @@ func (s *Store) loadSeal() (err error) {
 	s.seal, err = s.dir.Seal()
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && len(s.segments) == 0:
-		s.seal = chain.Seal{First: 1, Key: s.publicKey()}
+		s.seal = chain.Seal{Of: sealName, First: 1, Key: s.publicKey()}
 		err = errors.Join(s.publishKey(), s.dir.Replace(sealName, s.seal.Sign(s.Key())))
 	case errors.Is(err, fs.ErrNotExist):
 		return s.dir.damaged("its seal is missing")

@@ -31,7 +31,7 @@ func openMarker(store *history.Store, name string, adopt func(*chain.Seal) error
 	var err error
 	switch m.seal, err = chain.ReadSeal(path); {
 	case errors.Is(err, fs.ErrNotExist):
-		m.seal = chain.Seal{First: 1, Source: head.Seq}
+		m.seal = chain.Seal{Of: name, First: 1, Source: head.Seq}
 		if err = adopt(&m.seal); err == nil {
 			err = store.Dir().Replace(name, m.seal.Sign(store.Key()))
 		}

@@ -56,7 +56,7 @@ func (k *Keeper) follow(ctx context.Context, conn *link.Conn, after uint64) {
 	for {
 		_, changed := k.store.Watch()
 		synced, err := k.store.Sync()
-		if err != nil || copyLines(out, cursor, synced) != nil || out.Flush() != nil {
+		if err != nil || cursor.CopyTo(out, synced) != nil || out.Flush() != nil {
 			return
 		}
 		select {

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"time"
 
 	"boxwood/bus"
-	"boxwood/services/history"
 	"boxwood/services/link"
 )
 
@@ -60,32 +58,16 @@ func (k *Keeper) hearRetain(conn *link.Conn) {
 func (k *Keeper) restore(conn *link.Conn, request *bus.Restore) (err error) {
 	state, cursor := k.store.Dir().Snapshot(request.Key, request.Through)
 	if cursor == nil {
-		cursor, err = k.store.Dir().SegmentAt(time.Unix(0, request.Since))
+		cursor, err = k.store.Dir().SegmentAt(request.Since)
 	}
 	_ = conn.Send(bus.Restored{Bytes: int64(len(state))})
 	out := bufio.NewWriterSize(conn, 64<<10)
 	_, _ = out.Write(state) // Flush reports it
 	if err == nil {
 		defer cursor.Close()
-		err = copyLines(out, cursor, request.Through)
+		err = cursor.CopyTo(out, request.Through)
 	}
 	return errors.Join(err, out.WriteByte('\n'), out.Flush())
-}
-
-func copyLines(out io.Writer, cursor *history.Cursor, through uint64) error {
-	for cursor.Position().N < through {
-		line, err := cursor.Next()
-		if errors.Is(err, io.EOF) {
-			return fmt.Errorf("the history ends at record %d, not %d; run `box verify`", cursor.Position().N, through)
-		}
-		if err == nil {
-			_, err = out.Write(line)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (k *Keeper) saveSnapshot(ctx context.Context, conn io.Reader, snapshot *bus.Snapshot) error {

@@ -165,14 +165,14 @@ func (r *Renderer) log(g *group, entry *bus.Entry, place trace, event, severity 
 		level = warn
 	}
 	r.attributes.number("strands.box.entry", int64(entry.Seq))
-	at := strconv.FormatInt(entry.Time, 10)
+	at := strconv.FormatInt(entry.Date().UnixNano(), 10)
 	r.item(g, `{"timeUnixNano":"`, at, `","observedTimeUnixNano":"`, at, `","severityNumber":`, level,
 		`,"severityText":`, string(quote(nil, severity)), `,"eventName":"`, event, `","traceId":"`, place.id, `","spanId":"`, place.span)
 }
 
 func (r *Renderer) span(g *group, entry *bus.Entry, place trace, name string) {
 	const internal = "1"
-	at := strconv.FormatInt(entry.Time, 10)
+	at := strconv.FormatInt(entry.Date().UnixNano(), 10)
 	r.item(g, `{"name":`, string(quote(nil, cut(name))), `,"kind":`, internal, `,"startTimeUnixNano":"`, at, `","endTimeUnixNano":"`, at,
 		`","traceId":"`, place.id, `","spanId":"`, place.span, `","parentSpanId":"`, place.parent)
 }

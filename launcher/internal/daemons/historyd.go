@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -130,7 +131,7 @@ func reachHosts(d *Daemon, port int) {
 	const dns = 53
 	if d.Profile.Network != sandbox.HostNetwork {
 		d.Profile.Network, d.Profile.Ports = sandbox.HostNetwork, []int{dns}
-		trust := []string{"/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/ssl", "/etc/pki", "/etc/ca-certificates", "/usr/share/ca-certificates"}
+		trust := slices.Clone(egressdReads)
 		if file, err := filepath.Abs(os.Getenv("SSL_CERT_FILE")); err == nil && os.Getenv("SSL_CERT_FILE") != "" {
 			trust, d.Env = append(trust, file), append(d.Env, "SSL_CERT_FILE="+file)
 		}

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"boxwood/bus"
+	"boxwood/launcher/internal/printable"
+	"boxwood/launcher/internal/trail"
+	"boxwood/services/history"
+	"boxwood/services/vocabulary"
+)
+
+var logActions = []string{
+	"fs", vocabulary.FsRead, vocabulary.FsWrite, vocabulary.FsDelete, vocabulary.FsMove,
+	"net", vocabulary.NetConnect, vocabulary.NetTunnel, "http", vocabulary.HTTPRequest,
+	"shell", vocabulary.ShellExec, vocabulary.ShellSpawn, "mcp", vocabulary.MCPCall, vocabulary.MCPTool,
+}
+
+func init() {
+	command := &cobra.Command{
+		Use:     "log",
+		Short:   "List the box's decisions, oldest first",
+		Example: "  box log --deny --run last\n  box log --action http --since 1h\n  box log -n 20 --follow",
+		GroupID: groupSee,
+		Args:    cobra.NoArgs,
+	}
+	var filter trail.Filter
+	flags := command.Flags()
+	flags.BoolVar(&filter.Deny, "deny", false, "only refusals")
+	flags.BoolVar(&filter.Permit, "permit", false, "only permits")
+	flags.BoolVar(&filter.Observed, "observed", false, "only what passed because of --observe")
+	flags.StringSliceVar(&filter.Actions, "action", nil, "only this `ACTION`, such as fs:write, or a family, such as fs")
+	flags.StringArrayVar(&filter.Rules, "rule", nil, "only what the rule with this `ID` decided, or default-deny")
+	flags.StringSliceVar(&filter.Callers, "caller", nil, "only what `CALLER` asked: agent, tool.NAME or mcp.NAME")
+	flags.StringVar(&filter.Resource, "resource", "", "only paths, commands, addresses and tools that contain `TEXT`")
+	flags.BoolVar(&filter.Outcomes, "outcomes", false, "also how each permitted act ended")
+	tail := flags.UintP("tail", "n", 0, "only the last `N`")
+	follow := flags.BoolP("follow", "f", false, "go on printing what the box decides")
+	span, asJSON := rangeFlags(command), jsonFlag(command)
+	completeWith(command, "action", logActions...)
+
+	command.RunE = func(*cobra.Command, []string) error {
+		for _, action := range filter.Actions {
+			if !slices.Contains(logActions, action) {
+				return fmt.Errorf("--action %q is not known; use one of %s", action, strings.Join(logActions, ", "))
+			}
+		}
+		c, err := locateBox()
+		if err != nil {
+			return err
+		}
+		dir := history.In(c.BoxDir)
+		if filter.Range, err = span(dir); err == nil && flags.Changed("tail") {
+			filter.From, err = filter.Tail(dir, int(min(*tail, 1<<30)))
+		}
+		if err != nil {
+			return err
+		}
+		filter.Follow = *follow
+		return printLog(dir, filter, *asJSON)
+	}
+	root.AddCommand(command)
+}
+
+func printLog(dir history.Dir, filter trail.Filter, asJSON bool) error {
+	out, colour := bufio.NewWriterSize(os.Stdout, 64<<10), inColour()
+	filter.Idle = func() { _ = out.Flush() } // the next write reports it
+	for entry, err := range filter.Entries(context.Background(), dir) {
+		var line string
+		if err == nil && asJSON {
+			line, err = jsonLine(entry)
+		} else if err == nil {
+			line = fmt.Sprintf("%7d  %s", entry.Seq, trail.Describe(entry).Line(colour))
+		}
+		if err == nil {
+			_, err = out.WriteString(line + "\n")
+		}
+		if err != nil {
+			return errors.Join(err, out.Flush())
+		}
+	}
+	return out.Flush()
+}
+
+func jsonLine(entry *bus.Entry) (string, error) {
+	text, err := bus.Marshal(entry)
+	return printable.JSON(string(text)), err
+}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"os"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/google/renameio/v2"
+	"github.com/spf13/cobra"
+)
+
+// outputFlag gives a subcommand --output, and returns what writes there and says where that was. Without
+// the flag, a terminal gets a file of the fallback name, and anything else is written to.
+func outputFlag(command *cobra.Command, fallback string) func(write func(io.Writer) error) (string, error) {
+	flag := command.Flags().StringP("output", "o", "", "write to `FILE` (default: standard output, or "+fallback+" on a terminal)")
+	return func(write func(io.Writer) error) (string, error) {
+		path := *flag
+		if path == "" && term.IsTerminal(os.Stdout.Fd()) {
+			path = fallback
+		}
+		switch path {
+		case "", "-", "/dev/stdout":
+			return "standard output", write(os.Stdout)
+		case os.DevNull:
+			return path, write(io.Discard)
+		}
+		// The folder may be the agent's to write, so a link that is at the path is replaced, not followed.
+		if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() && info.Mode().Type() != os.ModeSymlink {
+			return path, errors.New(path + " is not a file; name one, or redirect standard output")
+		}
+		file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o600))
+		if err != nil {
+			return path, err
+		}
+		defer file.Cleanup() //nolint:errcheck // it does nothing after a success
+		if err := write(file); err != nil {
+			return path, err
+		}
+		return path, file.CloseAtomicallyReplace()
+	}
+}
+
+// inColour reports whether standard output is a terminal whose user has not asked for plain text.
+func inColour() bool {
+	return term.IsTerminal(os.Stdout.Fd()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}

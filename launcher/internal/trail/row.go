@@ -1,0 +1,139 @@
+// Package trail selects entries of a box's history and words them for a person. What it returns for a
+// terminal holds no control character of the agent's.
+package trail
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"boxwood/bus"
+	"boxwood/launcher/internal/printable"
+	"boxwood/services/history"
+	"boxwood/services/vocabulary"
+)
+
+// maxSubject is how many bytes of a path or command a row shows.
+const maxSubject = 1024
+
+// A Row is an entry in a few words. Its fields are raw: Line, or a template, escapes them.
+type Row struct {
+	Time string
+	// Word is permit, deny, observe (a permit that only observe mode gave), ended or box.
+	Word    string
+	Action  string
+	Subject string
+	Note    string
+}
+
+// Describe words an entry.
+func Describe(entry *bus.Entry) Row {
+	row := Row{Time: entry.Date().Format("2006-01-02 15:04:05.000"), Word: string(entry.Kind)}
+	switch {
+	case entry.Act != nil && entry.Verdict != nil:
+		row.Word, row.Action, row.Subject = history.Word(entry.Verdict), entry.Act.Action, Subject(entry.Act)
+		if entry.Verdict.Observed {
+			row.Word = "observe"
+		}
+		row.Note = note(entry.Act, entry.Verdict)
+	case entry.Kind == bus.KindOutcome:
+		row.Word, row.Action, row.Subject = "ended", string(entry.Ending), entry.ID
+		row.Note = cmp.Or(entry.Output.Result, entry.Output.Reply)
+		if row.Note == "" && entry.Ending == vocabulary.Response {
+			row.Note = "status " + strconv.FormatInt(entry.Output.Status, 10)
+		}
+	case entry.Control != nil:
+		row.Word, row.Action, row.Subject, row.Note = "box", entry.Control.Operation, entry.Control.Subject, Shorten(entry.Control.Detail)
+		if run := entry.Control.Run; run != nil && entry.Control.Operation == bus.BoxStarted {
+			row.Subject, row.Note = "run "+run.ID, strings.Join(append([]string{"by " + run.Operator}, Labels(run)...), ", ")
+		}
+	}
+	return row
+}
+
+// Labels returns a run's labels as KEY=VALUE, in order.
+func Labels(run *bus.Run) []string {
+	var labels []string
+	for _, key := range slices.Sorted(maps.Keys(run.Labels)) {
+		labels = append(labels, key+"="+run.Labels[key])
+	}
+	return labels
+}
+
+// Subject says what an act is about, more fully than a denial does.
+func Subject(act *vocabulary.Act) string {
+	in, subject := &act.Input, act.Resource()
+	switch {
+	case in.Command != "":
+		subject = in.Command
+	case act.Action == vocabulary.HTTPRequest:
+		subject = in.Method + " " + subject
+	case in.IP != "":
+		subject += " at " + in.IP
+	case act.Action == vocabulary.MCPCall:
+		subject = strings.TrimSpace(subject + " " + in.Method + " " + in.Prompt + in.URI)
+	}
+	return Shorten(subject)
+}
+
+// Shorten cuts a long text, and says so.
+func Shorten(text string) string {
+	if len(text) <= maxSubject {
+		return text
+	}
+	return fmt.Sprintf("%s… (%d bytes)", strings.ToValidUTF8(text[:maxSubject], ""), len(text))
+}
+
+func note(act *vocabulary.Act, verdict *vocabulary.Verdict) string {
+	parts := make([]string, 0, 4)
+	if act.Input.Operation != "" {
+		parts = append(parts, act.Input.Operation)
+	}
+	if act.Caller != vocabulary.Agent {
+		parts = append(parts, "by "+act.Caller)
+	}
+	if verdict.AnsweredBy != "" {
+		parts = append(parts, "answered by "+verdict.AnsweredBy)
+	}
+	if rule := history.Rule(verdict); verdict.Permit || verdict.Description == "" {
+		parts = append(parts, "rule "+rule)
+	} else {
+		parts = append(parts, "rule "+rule+": "+Shorten(verdict.Description))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// A Style is the parameters of an ANSI escape sequence.
+type Style string
+
+// The styles.
+const (
+	Bold   Style = "1"
+	Faint  Style = "2"
+	Red    Style = "31"
+	Green  Style = "32"
+	Yellow Style = "33"
+	Cyan   Style = "36"
+)
+
+// Paint puts text that is already printable in the style.
+func (s Style) Paint(text string) string { return "\x1b[" + string(s) + "m" + text + "\x1b[m" }
+
+var wordStyles = map[string]Style{"permit": Green, "deny": Red, "observe": Yellow, "box": Cyan}
+
+// Line is the row for a terminal.
+func (r Row) Line(colour bool) string {
+	time, word, note := r.Time, pad(printable.Line(r.Word), 7), ""
+	if r.Note != "" {
+		note = "  (" + printable.Line(r.Note) + ")"
+	}
+	if colour {
+		time, word, note = Faint.Paint(time), cmp.Or(wordStyles[r.Word], Faint).Paint(word), Faint.Paint(note)
+	}
+	return time + "  " + word + " " + pad(printable.Line(r.Action), 12) + " " + printable.Line(r.Subject) + note
+}
+
+func pad(text string, width int) string { return text + strings.Repeat(" ", max(0, width-len(text))) }
