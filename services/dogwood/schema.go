@@ -131,6 +131,9 @@ func (s *Schema) unknownAction(action types.EntityUID) string {
 			siblings = append(siblings, string(uid.ID))
 		}
 	}
+	if siblings == nil {
+		return "unknown action `" + action.String() + "`; nothing declares actions of the type " + string(action.Type)
+	}
 	return "unknown action `" + action.String() + "`" + choices("the actions of "+string(action.Type), siblings)
 }
 

@@ -147,5 +147,8 @@ func (e *Engine) Settle(now int64, id string, outcome Outcome) {
 // InFlight lists, sorted, the unsettled permits whose outcome a rule reads.
 func (e *Engine) InFlight() []string { return slices.Sorted(maps.Keys(e.flights)) }
 
+// Flying is the length of InFlight.
+func (e *Engine) Flying() int { return len(e.flights) }
+
 // StartRun marks the start of a run, which empties the windows written "run".
 func (e *Engine) StartRun(now int64) { e.state.StartRun(now) }

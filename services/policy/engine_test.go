@@ -229,7 +229,9 @@ func TestScratchFloorsAndObserve(t *testing.T) {
 func TestAddressForms(t *testing.T) {
 	b := newBox(t, permitAll+`@id("doc") forbid (principal, action == Box::Action::"net:connect", resource)
 		when { context.input has ip4 && context.input.ip4 == "192.0.2.1" };`)
-	connect := func(ip string) *vocabulary.Act { return act(vocabulary.NetConnect, vocabulary.Input{Host: "a", IP: ip}) }
+	connect := func(ip string) *vocabulary.Act {
+		return act(vocabulary.NetConnect, vocabulary.Input{Host: "a", IP: ip})
+	}
 	for _, ip := range []string{"192.0.2.1", "::ffff:192.0.2.1", "64:ff9b::c000:201", "2002:c000:201::", "2001::3fff:fdfe", "::c000:201", "::ffff:0:c000:201"} {
 		b.expect("forbidden doc", connect(ip))
 	}

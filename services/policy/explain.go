@@ -1,9 +1,11 @@
 package policy
 
 import (
+	"maps"
 	"slices"
 
 	"boxwood/services/dogwood/monitor"
+	"boxwood/services/dogwood/sieve"
 	"boxwood/services/vocabulary"
 )
 
@@ -47,4 +49,19 @@ func (e *Engine) Explain(now int64, id string, act *vocabulary.Act) (findings []
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+// Unmatched reports whether no permit could cover the act, whatever the history, and no forbid surely
+// refuses it.
+func (r *Rules) Unmatched(act *vocabulary.Act) bool {
+	s := r.subject("", act)
+	if s.plan == nil {
+		return false
+	}
+	read := func(path *monitor.Path) sieve.Reading { return s.Field(path).Reading() }
+	ids := slices.AppendSeq(s.plan.sieve.Select(nil, read), maps.Values(s.plan.sleepers))
+	return !slices.ContainsFunc(ids, func(i int) bool {
+		rule := s.plan.rules[i]
+		return (!rule.forbids || rule.Blocks == nil && !rule.asks) && s.mightApply(rule.rule)
+	})
 }

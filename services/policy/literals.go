@@ -20,6 +20,7 @@ type literal struct {
 	at     func() syntax.Pos
 	// Which kinds of action the field may belong to, since several have a path and a method.
 	files, http, mcp bool
+	shared           bool // the rule is for many boxes
 }
 
 func (l *literal) applyTo(action types.EntityUID) {
@@ -30,8 +31,8 @@ func (l *literal) applyTo(action types.EntityUID) {
 
 // checkLiterals spells out the paths that are relative to the workspace, and refuses or warns of the
 // literals that no request can have.
-func (r *Rules) checkLiterals(rule *rule) {
-	var scope literal
+func (r *Rules) checkLiterals(rule *rule, shared bool) {
+	scope := literal{shared: shared}
 	ownActions := false
 	for _, action := range r.actions.all {
 		if !action.isTool() && rule.covers(action) {
@@ -50,7 +51,7 @@ func (r *Rules) checkLiterals(rule *rule) {
 			if dogwood.UID(match).Type != boxActions || field.Path[0] != "input" || value.Op != syntax.String && value.Op != syntax.Like {
 				continue
 			}
-			l := literal{field: field.Path[1], pieces: value.Path, at: func() syntax.Pos { return value.At }}
+			l := literal{shared: shared, field: field.Path[1], pieces: value.Path, at: func() syntax.Pos { return value.At }}
 			if l.applyTo(dogwood.UID(match)); value.Op == syntax.Like {
 				value.Path = r.checkLiteral(l)
 			} else {
@@ -94,7 +95,7 @@ func (r *Rules) checkTest(rule *rule, l literal, test ast.IsNode) ast.IsNode {
 
 func (r *Rules) checkOperation(rule *rule, value types.EntityUID) {
 	if !slices.ContainsFunc(r.actions.all, func(a *action) bool {
-		field := findField(a.input, "operation")
+		field := vocabulary.Find(a.input, "operation")
 		return field != nil && rule.covers(a) && string(value.Type) == boxNamespace+"::"+field.Enum
 	}) {
 		r.warn(dogwood.Find(rule.written, string(value.ID)), "%s is an operation of another action, so no request here has it", value)
@@ -115,7 +116,7 @@ func (r *Rules) checkLiteral(l literal) []string {
 		r.warn(l.at(), "no request has this host: * is a wildcard only after `like`")
 	case l.field == "method" && !l.mcp && text != strings.ToUpper(text):
 		r.warn(l.at(), "HTTP methods are in upper case, so this is not likely to match; write %q", strings.ToUpper(text))
-	case l.field == "server" && len(l.pieces) == 1 && r.options.Servers != nil && !slices.Contains(r.options.Servers, text):
+	case l.field == "server" && len(l.pieces) == 1 && !r.options.AnyServer && !l.shared && !slices.Contains(r.options.Servers, text):
 		r.warn(l.at(), "box.toml declares no MCP server named %q", text)
 	}
 	return l.pieces
@@ -132,8 +133,7 @@ func (r *Rules) checkPath(l literal) []string {
 		return pieces
 	}
 	home := strings.TrimSuffix(r.options.Home, "/")
-	rest, inHome := strings.CutPrefix(spelled, home)
-	inHome = inHome && home != "" && (rest == "" || rest[0] == '/')
+	inHome := r.options.Spell(spelled) != spelled
 	switch {
 	case l.field == "cwd":
 		if head == "~" || strings.HasPrefix(head, "~/") {
@@ -142,7 +142,7 @@ func (r *Rules) checkPath(l literal) []string {
 	case inHome && !relative:
 		syntax.Fail(l.at(), "paths under your home are spelled with ~, so this can never match; write %q", "~"+strings.Join(pieces, "*")[len(home):])
 	case inHome:
-		spelled = "~" + rest
+		spelled = r.options.Spell(spelled)
 	case len(pieces) > 1 && len(spelled) > 1 && strings.HasPrefix(home, spelled):
 		r.warn(l.at(), "this pattern misses everything under your home, which is spelled ~")
 	}
@@ -156,6 +156,15 @@ func (r *Rules) checkPath(l literal) []string {
 		r.warn(l.at(), "* is a wildcard only after `like`; here it is a character of a file's name")
 	}
 	return pieces
+}
+
+// Spell writes an absolute path as acts do.
+func (o *Options) Spell(path string) string {
+	home := strings.TrimSuffix(o.Home, "/")
+	if rest, ok := strings.CutPrefix(path, home); ok && home != "" && (rest == "" || rest[0] == '/') {
+		return "~" + rest
+	}
+	return path
 }
 
 // absolute replaces a leading . or ${NAME}. It returns "" for a folder that this box does not have.

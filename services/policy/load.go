@@ -5,6 +5,7 @@ package policy
 import (
 	_ "embed"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,8 +34,13 @@ type Options struct {
 	// Fields maps each declared field of an HTTP request to "string", "long" or "bool".
 	Fields  map[string]string
 	Servers []string // the declared MCP servers
+	// AnyServer accepts rules on servers that are not declared, for a policy that is read without its box.
+	AnyServer bool
 	// Tools maps a server to what it offers. A server that is absent is pending.
 	Tools map[string][]Tool
+	// Untyped maps a pending server to tools whose arguments are to be taken as they come, with the rules
+	// on them unchecked. It lets a policy be tried without its servers.
+	Untyped map[string][]string
 	// Observe permits what no rule permits or forbids, and marks the verdict.
 	Observe bool
 }
@@ -92,7 +98,7 @@ func (r *Rules) add(source Source) error {
 		return err
 	}
 	// Rules that are shared between boxes may name servers that this box lacks.
-	schema, err := r.actions.schema(source.ForbidOnly)
+	schema, err := r.actions.schema(source.ForbidOnly || r.options.AnyServer)
 	if err != nil {
 		return err
 	}
@@ -112,7 +118,7 @@ func (r *Rules) add(source Source) error {
 		if err := schema.Check(written); err != nil {
 			return err
 		}
-		r.checkLiterals(rule)
+		r.checkLiterals(rule, source.ForbidOnly)
 		if rule.Rule, err = dogwood.Compile(written, r.program); err != nil {
 			return err
 		}
@@ -138,6 +144,11 @@ func (r *Rules) Warnings() []string { return r.warnings }
 
 // Len is the number of rules.
 func (r *Rules) Len() int { return len(r.rules) }
+
+// Has reports whether some rule has an id.
+func (r *Rules) Has(id string) bool {
+	return slices.ContainsFunc(r.rules, func(rule *rule) bool { return rule.id == id })
+}
 
 // Key names the shape of the temporal state. A snapshot restores only under the same Key. Learning a
 // server's tools never changes it.

@@ -38,7 +38,7 @@ func (r *Rules) plan() {
 		_, named := dogwood.Named(rule.written)
 		for _, a := range r.actions.all {
 			if rule.covers(a) && !rule.unreachable && (rule.forbids || !a.isTool()) {
-				r.plans[a.uid].add(planned{rule, !named && !a.isBasic()})
+				r.plans[a.uid].add(planned{rule, a.untyped || !named && !a.isBasic()})
 			}
 		}
 		for match := range dogwood.Matches(rule.written) {

@@ -140,6 +140,12 @@ func (r *Rules) checkRule(rule *rule) {
 	case !rule.forbids && len(named) > 0 && !slices.ContainsFunc(named, isOwn):
 		r.warn(rule.At, "a permit on a tool's own action grants nothing; permit mcp:call, and narrow it with a forbid on the tool")
 	}
+	for _, uid := range named {
+		r.checkListed(uid, func() syntax.Pos { return dogwood.Find(rule.written, string(uid.ID)) })
+	}
+	for match := range dogwood.Matches(rule.written) {
+		r.checkListed(dogwood.UID(match), func() syntax.Pos { return match.At })
+	}
 	for _, conjunct := range rule.conjuncts {
 		contextReads(conjunct, func(path []string, _ bool) {
 			if len(path) > 0 && path[0] == "output" {
@@ -154,6 +160,13 @@ func (r *Rules) checkRule(rule *rule) {
 	}
 	if _, shared := rule.annotation("fleet"); shared {
 		r.checkFleet(rule)
+	}
+}
+
+func (r *Rules) checkListed(uid types.EntityUID, at func() syntax.Pos) {
+	pending, declared := r.actions.pending[uid.Type]
+	if declared && !pending && !slices.ContainsFunc(r.actions.all, func(a *action) bool { return a.uid == uid }) {
+		r.warn(at(), "the server has listed no tool %q, so this matches nothing; `box policy generate-schema` shows its tools", string(uid.ID))
 	}
 }
 

@@ -100,6 +100,7 @@ type action struct {
 	// arguments types Input.Fields: a tool's arguments, or the declared fields of an HTTP request.
 	arguments  *jsonType
 	structured *jsonType
+	untyped    bool
 }
 
 func (a *action) isTool() bool { return a.uid.Type != boxActions }
@@ -119,7 +120,7 @@ func newActions(options Options) (*actions, error) {
 		if signature.Action == vocabulary.HTTPRequest {
 			next.arguments = &jsonType{kind: jsonObject, properties: map[string]*jsonType{}}
 			for name, kind := range options.Fields {
-				if fieldKinds[strings.ToLower(kind)] == jsonAny || findField(next.input, name) != nil {
+				if fieldKinds[strings.ToLower(kind)] == jsonAny || vocabulary.Find(next.input, name) != nil {
 					return nil, fmt.Errorf("a request cannot have a field %q of the type %q", name, kind)
 				}
 				next.arguments.properties[name] = &jsonType{kind: fieldKinds[strings.ToLower(kind)]}
@@ -143,20 +144,18 @@ func newActions(options Options) (*actions, error) {
 			seen[tool.Name] = true
 			a.all = append(a.all, &action{uid: toolAction(server, tool.Name), arguments: parseJSONSchema(tool.Input), structured: parseJSONSchema(tool.Output)})
 		}
+		for _, name := range options.Untyped[server] {
+			if !known && !seen[name] {
+				seen[name] = true
+				a.all = append(a.all, &action{uid: toolAction(server, name), arguments: &jsonType{kind: jsonObject}, untyped: true})
+			}
+		}
 	}
 	return a, nil
 }
 
-func findField(fields []vocabulary.Field, name string) *vocabulary.Field {
-	for i := range fields {
-		if fields[i].Name == name {
-			return &fields[i]
-		}
-	}
-	return nil
-}
-
-// schema is what rules are checked against. With anyServer, undeclared servers count as pending.
+// schema is what rules are checked against. A tool that its server has not listed is not refused, since
+// the server may yet list it. With anyServer, nor is a server that is not declared.
 func (a *actions) schema(anyServer bool) (*dogwood.Schema, error) {
 	resolved, err := schema.NewSchemaFromAST(a.cedar()).Resolve()
 	if err != nil {
@@ -167,8 +166,9 @@ func (a *actions) schema(anyServer bool) (*dogwood.Schema, error) {
 		return nil, err
 	}
 	s := &dogwood.Schema{Actions: resolved, Events: events, Pending: func(uid types.EntityUID) bool {
-		pending, declared := a.pending[uid.Type]
-		return pending || anyServer && !declared && uid.Type != boxActions && strings.HasSuffix(string(uid.Type), "::Action")
+		_, declared := a.pending[uid.Type]
+		return resolved.Actions[uid].AppliesTo == nil &&
+			(declared || anyServer && uid.Type != boxActions && strings.HasSuffix(string(uid.Type), "::Action"))
 	}}
 	for _, action := range a.all {
 		if action.isBasic() {
@@ -194,6 +194,9 @@ func ActionSchema(options Options) ([]byte, error) {
 func (a *actions) cedar() *schemaast.Schema {
 	namespaces := schemaast.Namespaces{}
 	for _, action := range a.all {
+		if action.untyped {
+			continue
+		}
 		name := types.Path(strings.TrimSuffix(string(action.uid.Type), "::Action"))
 		if namespaces[name].Actions == nil {
 			namespaces[name] = schemaast.Namespace{

@@ -92,7 +92,7 @@ func entityField(uid types.EntityUID, path []string) monitor.Value {
 
 func (s *subject) inputField(path []string) monitor.Value {
 	if s.plan != nil {
-		if field := findField(s.plan.input, path[0]); field != nil {
+		if field := vocabulary.Find(s.plan.input, path[0]); field != nil {
 			return monitorValue(field, field.Read(s.act, nil))
 		}
 	}
@@ -113,7 +113,7 @@ func (s *subject) outputField(path []string) monitor.Value {
 	case path[0] == "structured":
 		return s.structured.field(path[1:])
 	case s.plan != nil:
-		if field := findField(s.plan.output, path[0]); field != nil {
+		if field := vocabulary.Find(s.plan.output, path[0]); field != nil {
 			return monitorValue(field, field.Read(s.act, s.output))
 		}
 	}

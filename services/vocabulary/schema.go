@@ -30,6 +30,16 @@ type Field struct {
 	Read     func(*Act, *Output) Value
 }
 
+// Find returns the field with a name, or nil.
+func Find(fields []Field, name string) *Field {
+	for i := range fields {
+		if fields[i].Name == name {
+			return &fields[i]
+		}
+	}
+	return nil
+}
+
 // A Signature is an action and its fields. The schema, and the values that rules see, derive from it.
 type Signature struct {
 	Action string
