@@ -19,11 +19,14 @@ const asAgent = "run-scripts"
 
 // TestMain also serves as an agent that runs each script on its input through /bin/bash.
 func TestMain(m *testing.M) {
-	if len(os.Args) == 2 && os.Args[1] == asAgent {
+	switch {
+	case len(os.Args) == 2 && os.Args[1] == asAgent:
 		serveScripts()
-		return
+	case len(os.Args) == 4 && os.Args[1] == asSignaller:
+		signalAfterALine(os.Args[2], os.Args[3])
+	default:
+		os.Exit(m.Run())
 	}
-	os.Exit(m.Run())
 }
 
 type order struct {

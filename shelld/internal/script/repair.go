@@ -46,10 +46,13 @@ func closeDocument(text string, err *Error) string {
 
 // quoteStart makes plain words of `export a-b=1` and of the = in `list=(a = b)`.
 func quoteStart(text string, err *Error) string {
-	if err.Text != "invalid var name" && (err.Text != "array element values must be words" || !strings.HasPrefix(text[err.offset:], "=")) {
-		return ""
+	switch {
+	case err.Text == "invalid var name":
+		return text[:err.offset] + `""` + text[err.offset:]
+	case err.Text == "array element values must be words" && strings.HasPrefix(text[err.offset:], "="):
+		return text[:err.offset] + `\` + text[err.offset:]
 	}
-	return text[:err.offset] + `""` + text[err.offset:]
+	return ""
 }
 
 // enclosing finds the innermost opener whose group holds the error, and the

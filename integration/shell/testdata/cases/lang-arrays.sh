@@ -45,3 +45,5 @@ a=(1); echo "[${a[-5]}]"; a[-5]=x; echo no
 echo $?
 #### nameref-to-its-own-name
 add() { local -n list=$1; list+=(x); echo ${#list[@]}; }; list=(a); add list; echo ${list[@]}
+#### equals-in-elements
+k=a; touch a1; x=(test a = b "$k"=v ${k}=w --o="$k" == "$k"[0-9] $k[0-9] x[1] 'q'=); declare -p x
