@@ -57,6 +57,19 @@ func (p *Program) Adopt(name string, file *os.File) *Input {
 	return &Input{Name: name, Stream: plainFile{file}, program: p, owned: true}
 }
 
+// pipe is a stream that can only be read.
+type pipe struct {
+	command.Stream
+	reader io.Reader
+}
+
+func (p pipe) Read(data []byte) (int, error) { return p.reader.Read(data) }
+
+// Piped makes an Input of a reader, for Read, Blocks and Lines only.
+func (p *Program) Piped(name string, reader io.Reader) *Input {
+	return p.Input(name, pipe{reader: reader})
+}
+
 // MustOpen is OpenInput for an operand without which the utility cannot go on.
 func (p *Program) MustOpen(name string) *Input {
 	in, err := p.OpenInput(name)

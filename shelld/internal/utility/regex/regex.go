@@ -6,6 +6,7 @@ package regex
 
 import (
 	"bytes"
+	"iter"
 	"unsafe"
 )
 
@@ -222,3 +223,19 @@ func (re *Regexp) MatchString(text string) bool { return re.Match(View(text)) }
 
 // View returns a string's own bytes, for a search, which never changes them.
 func View(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
+// All yields the start and end of each match in turn, as a global substitution
+// sees them: an empty match right after another does not count.
+func (re *Regexp) All(text []byte) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for at, previous := 0, -1; at <= len(text); {
+			start, end := re.Find(text, at)
+			if start < 0 || (end > start || start != previous) && !yield(start, end) {
+				return
+			}
+			if at, previous = end, end; start == end {
+				at += re.Width(text[end:])
+			}
+		}
+	}
+}

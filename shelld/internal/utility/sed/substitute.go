@@ -89,18 +89,8 @@ func (s *substitution) parseReplacement(text []byte) {
 
 func (e *editor) substitute(s *substitution) {
 	re, text, result := e.recall(s.re), e.pattern, e.spare[:0]
-	copied, previousEnd, replaced := 0, -1, false
-	for at, count := 0, int64(0); at <= len(text); {
-		start, end := re.Find(text, at)
-		if start < 0 {
-			break
-		}
-		if at = end; start == end {
-			if at += re.Width(text[end:]); start == previousEnd {
-				continue
-			}
-		}
-		previousEnd = end
+	copied, count, replaced := 0, int64(0), false
+	for start, end := range re.All(text) {
 		if count++; count < s.occurrence {
 			continue
 		}
