@@ -13,21 +13,7 @@ import (
 
 // Load compiles a policy as it is recorded, with the MCP tools known so far.
 func Load(p *bus.Policy, servers map[string]*bus.Tools) (*policy.Rules, error) {
-	sources := make([]policy.Source, len(p.Sources))
-	for i, source := range p.Sources {
-		sources[i] = policy.Source(source)
-	}
-	tools := map[string][]policy.Tool{}
-	for name, server := range servers {
-		tools[name] = make([]policy.Tool, len(server.Tools))
-		for i, tool := range server.Tools {
-			tools[name][i] = policy.Tool(tool)
-		}
-	}
-	return policy.Load(sources, policy.Options{
-		Home: p.Home, Workspace: p.Workspace, Folders: p.Folders,
-		Fields: p.Fields, Servers: p.Servers, Tools: tools, Observe: p.Observe,
-	})
+	return policy.Load(Inputs(p, servers))
 }
 
 // A Ledger is the state after some entry.
