@@ -55,6 +55,7 @@ type Summary struct {
 type Verifier struct {
 	keys   Keys
 	seal   *Seal
+	stream bool
 	at     Position
 	first  uint64
 	signed uint64
@@ -72,6 +73,10 @@ func NewVerifier(keys Keys, seal *Seal) *Verifier {
 	}
 	return v
 }
+
+// NewStreamVerifier is for a copy whose keeper vouches for the sender and drops old lines. The first line
+// given is the start, whichever it is, and any key may sign.
+func NewStreamVerifier() *Verifier { return &Verifier{stream: true} }
 
 // InFile says that the next line given is the one after line number `line` of a file, for faults to name.
 func (v *Verifier) InFile(path string, line int) { v.file, v.line = path, line }
@@ -114,6 +119,11 @@ func (v *Verifier) follow(body []byte, link Link) {
 		v.at, v.first = Position{link.N - 1, *link.Prev}, link.N
 		v.signed = v.at.N
 	}
+	if v.first == 0 && v.stream {
+		v.at, v.first, v.signed = link.Position, link.N, link.N-1
+		v.checkSignatures(body, link)
+		return
+	}
 	want, intact := v.next(), v.at.Next(body).Hash == link.Hash
 	switch {
 	case link.N > want && !intact:
@@ -131,7 +141,7 @@ func (v *Verifier) follow(body []byte, link Link) {
 
 func (v *Verifier) checkSignatures(body []byte, link Link) {
 	for _, key := range []ed25519.PublicKey{formerKey(body), link.Key} {
-		if key != nil && !v.keys.Has(key) {
+		if key != nil && !v.stream && !v.keys.Has(key) {
 			v.fail(link.N, Untrusted, Fingerprint(key))
 			return
 		}

@@ -32,27 +32,12 @@ func init() {
 		GroupID: groupSee,
 		Args:    cobra.NoArgs,
 	}
-	var filter trail.Filter
-	flags := command.Flags()
-	flags.BoolVar(&filter.Deny, "deny", false, "only refusals")
-	flags.BoolVar(&filter.Permit, "permit", false, "only permits")
-	flags.BoolVar(&filter.Observed, "observed", false, "only what passed because of --observe")
-	flags.StringSliceVar(&filter.Actions, "action", nil, "only this `ACTION`, such as fs:write, or a family, such as fs")
-	flags.StringArrayVar(&filter.Rules, "rule", nil, "only what the rule with this `ID` decided, or default-deny")
-	flags.StringSliceVar(&filter.Callers, "caller", nil, "only what `CALLER` asked: agent, tool.NAME or mcp.NAME")
-	flags.StringVar(&filter.Resource, "resource", "", "only paths, commands, addresses and tools that contain `TEXT`")
-	flags.BoolVar(&filter.Outcomes, "outcomes", false, "also how each permitted act ended")
+	filter, flags := filterFlags(command), command.Flags()
 	tail := flags.UintP("tail", "n", 0, "only the last `N`")
 	follow := flags.BoolP("follow", "f", false, "go on printing what the box decides")
 	span, asJSON := rangeFlags(command), jsonFlag(command)
-	completeWith(command, "action", logActions...)
 
 	command.RunE = func(*cobra.Command, []string) error {
-		for _, action := range filter.Actions {
-			if !slices.Contains(logActions, action) {
-				return fmt.Errorf("--action %q is not known; use one of %s", action, strings.Join(logActions, ", "))
-			}
-		}
 		c, err := locateBox()
 		if err != nil {
 			return err
@@ -65,9 +50,33 @@ func init() {
 			return err
 		}
 		filter.Follow = *follow
-		return printLog(dir, filter, *asJSON)
+		return printLog(dir, *filter, *asJSON)
 	}
 	root.AddCommand(command)
+}
+
+// filterFlags gives a subcommand the flags that select decisions.
+func filterFlags(command *cobra.Command) *trail.Filter {
+	var filter trail.Filter
+	flags := command.Flags()
+	flags.BoolVar(&filter.Deny, "deny", false, "only refusals")
+	flags.BoolVar(&filter.Permit, "permit", false, "only permits")
+	flags.BoolVar(&filter.Observed, "observed", false, "only what passed because of --observe")
+	flags.StringSliceVar(&filter.Actions, "action", nil, "only this `ACTION`, such as fs:write, or a family, such as fs")
+	flags.StringArrayVar(&filter.Rules, "rule", nil, "only what the rule with this `ID` decided, or default-deny")
+	flags.StringSliceVar(&filter.Callers, "caller", nil, "only what `CALLER` asked: agent, tool.NAME or mcp.NAME")
+	flags.StringVar(&filter.Resource, "resource", "", "only paths, commands, addresses and tools that contain `TEXT`")
+	flags.BoolVar(&filter.Outcomes, "outcomes", false, "also how each permitted act ended")
+	completeWith(command, "action", logActions...)
+	command.PreRunE = func(*cobra.Command, []string) error {
+		for _, action := range filter.Actions {
+			if !slices.Contains(logActions, action) {
+				return fmt.Errorf("--action %q is not known; use one of %s", action, strings.Join(logActions, ", "))
+			}
+		}
+		return nil
+	}
+	return &filter
 }
 
 func printLog(dir history.Dir, filter trail.Filter, asJSON bool) error {
@@ -75,10 +84,8 @@ func printLog(dir history.Dir, filter trail.Filter, asJSON bool) error {
 	filter.Idle = func() { _ = out.Flush() } // the next write reports it
 	for entry, err := range filter.Entries(context.Background(), dir) {
 		var line string
-		if err == nil && asJSON {
-			line, err = jsonLine(entry)
-		} else if err == nil {
-			line = fmt.Sprintf("%7d  %s", entry.Seq, trail.Describe(entry).Line(colour))
+		if err == nil {
+			line, err = logLine(entry, asJSON, colour)
 		}
 		if err == nil {
 			_, err = out.WriteString(line + "\n")
@@ -90,7 +97,10 @@ func printLog(dir history.Dir, filter trail.Filter, asJSON bool) error {
 	return out.Flush()
 }
 
-func jsonLine(entry *bus.Entry) (string, error) {
+func logLine(entry *bus.Entry, asJSON, colour bool) (string, error) {
+	if !asJSON {
+		return fmt.Sprintf("%7d  %s", entry.Seq, trail.Describe(entry).Line(colour)), nil
+	}
 	text, err := bus.Marshal(entry)
 	return printable.JSON(string(text)), err
 }

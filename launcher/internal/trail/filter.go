@@ -45,7 +45,7 @@ func (f *Filter) matches(entry *bus.Entry) bool {
 		return entry.Control != nil && entry.Control.Operation == bus.BoxStarted && entry.Control.Run != nil
 	}
 	if act == nil || verdict == nil {
-		return !f.narrows()
+		return !f.narrows() && (f.Outcomes || entry.Kind != bus.KindOutcome)
 	}
 	family, _, _ := strings.Cut(act.Action, ":")
 	anyVerdict := !f.Deny && !f.Permit && !f.Observed
@@ -72,9 +72,14 @@ func (f Filter) Entries(ctx context.Context, dir history.Dir) iter.Seq2[*bus.Ent
 	case (f.Deny || f.Observed) && !f.Permit && !f.Outcomes:
 		f.Containing = [][]byte{denied, observed}
 	}
+	return f.Select(dir.Entries(ctx, f.Range))
+}
+
+// Select applies all but the filter's Range to entries from anywhere.
+func (f Filter) Select(entries iter.Seq2[*bus.Entry, error]) iter.Seq2[*bus.Entry, error] {
 	return func(yield func(*bus.Entry, error) bool) {
 		awaited := map[string]bool{} // the selected permits that have not ended
-		for entry, err := range dir.Entries(ctx, f.Range) {
+		for entry, err := range entries {
 			selected := err != nil || f.matches(entry)
 			if err == nil && f.Outcomes && f.narrows() {
 				if selected && entry.Verdict.Permit {
