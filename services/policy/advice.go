@@ -52,7 +52,7 @@ type formula struct {
 	all, any []formula
 	test     ast.IsNode
 	field    string
-	values   []types.Value
+	value    types.Value
 	pattern  []string
 	glob     types.Pattern
 }
@@ -85,7 +85,10 @@ func formulaOf(n ast.IsNode) (f formula) {
 	case ok && c.pattern != nil:
 		return formula{field: strings.Join(c.path, "."), pattern: c.pattern, glob: monitor.Glob(c.pattern)}
 	case ok:
-		return formula{field: strings.Join(c.path, "."), values: c.values}
+		for _, value := range c.values {
+			f.any = append(f.any, formula{field: strings.Join(c.path, "."), value: value})
+		}
+		return f
 	case contains(n, isBlock):
 		return formula{} // block 0 of one rule is not block 0 of another
 	}
@@ -116,14 +119,14 @@ func (f *formula) implies(g *formula) bool {
 		// Only a wildcard can match a byte that is not UTF-8, so that byte stands for any text.
 		return g.admits(types.String(strings.Join(f.pattern, "\xff")))
 	}
-	return !slices.ContainsFunc(f.values, func(value types.Value) bool { return !g.admits(value) })
+	return g.admits(f.value)
 }
 
 func (f *formula) admits(value types.Value) bool {
 	if text, ok := value.(types.String); ok && f.pattern != nil {
 		return f.glob.Match(text)
 	}
-	return slices.ContainsFunc(f.values, value.Equal)
+	return f.value != nil && f.value.Equal(value)
 }
 
 // requestPrecondition finds an earlier ::request event that works towards a permit.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"boxwood/bus"
 	"boxwood/launcher/internal/pins"
@@ -18,6 +19,7 @@ import (
 	"boxwood/services/dogwood/syntax"
 	"boxwood/services/ledger"
 	"boxwood/services/policy"
+	"boxwood/services/vocabulary"
 )
 
 // Draft is a policy with all that loading it depends on.
@@ -129,7 +131,11 @@ func (d *Draft) Load(untyped map[string][]string) (*policy.Rules, error) {
 	if d.loose {
 		options.Servers = slices.Sorted(maps.Keys(untyped))
 	}
-	return policy.Load(sources, options)
+	rules, err := policy.Load(sources, options)
+	if err != nil && d.loose && strings.Contains(err.Error(), vocabulary.HTTPRequest) {
+		err = fmt.Errorf("%w\nThere is no box.toml here; if one declares fields of a request, name it with --config.", err)
+	}
+	return rules, err
 }
 
 // Unchecked lists the servers whose tools are not known, so that rules on them are checked only when

@@ -1,0 +1,67 @@
+package policy
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"boxwood/services/dogwood/monitor"
+	"boxwood/services/vocabulary"
+)
+
+// The index and the gates may skip a rule only where Cedar would find that it does not apply.
+func TestIndexSkipsNoRuleThatApplies(t *testing.T) {
+	applied := 0
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+		host := func() string { return pick("a", "ab", "b", "ba", "aba", "c") }
+		var test func(depth int) string
+		test = func(depth int) string {
+			if depth > 0 && random.IntN(3) > 0 {
+				return pick("", "", "", "!") + "(" + test(depth-1) + pick(" && ", " && ", " || ") + test(depth-1) + ")"
+			}
+			event := `Box::Action::"http:request"::response{ input.host: "` + host() + `" }`
+			return pick(
+				`context.input.host `+pick("==", "==", "!=")+` "`+host()+`"`,
+				`context.input.host like "`+pick("", "*")+host()+pick("", "*", "*a")+`"`,
+				`["`+host()+`", "`+host()+`"].contains(context.input.host)`,
+				`context.input.port == `+pick("443", "80"),
+				`(context.input has amount && context.input.amount == 1)`,
+				`rate_limit(`+pick("0", "1", "2")+`, 5s, `+event+`)`,
+				`only_after(3s, `+event+`)`,
+			)
+		}
+		var text strings.Builder
+		for range 40 {
+			fmt.Fprintf(&text, "@ask %s %s { %s };\n", forbidHTTP, pick("when", "when", "unless"), test(2))
+		}
+		b := newBox(t, permitAll+text.String())
+		for range 30 {
+			a := post(host(), pick("", `{"amount":1}`, `{"amount":2}`))
+			b.wait(time.Duration(random.IntN(3)) * time.Second)
+			s := b.rules.subject("", a)
+			var want []string
+			b.state.Stage(s.request(b.now + 1))
+			for _, rule := range b.rules.rules[1:] {
+				if truth, err := s.evaluate(&b.evaluator, rule); err != nil {
+					t.Fatal(err)
+				} else if truth != monitor.No {
+					want = append(want, rule.id)
+				}
+			}
+			b.state.Discard()
+			if d := b.decide(a, Final); want != nil && !slices.Equal(d.Verdict.Rules, want) || want == nil && !d.Verdict.Permit {
+				t.Fatalf("seed %d: %s: got %v, want %v, of\n%s", seed, a.Resource(), d.Verdict.Rules, want, &text)
+			}
+			applied += len(want)
+			b.end(b.decide(a, Approved).Verdict, vocabulary.Response, vocabulary.Output{})
+		}
+	}
+	if applied < 1000 {
+		t.Errorf("rules applied only %d times", applied)
+	}
+}
