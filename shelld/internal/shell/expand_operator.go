@@ -18,7 +18,9 @@ import (
 func (s *shell) operate(p parameter, x *syntax.ParamExp) parameter {
 	if x.Length {
 		n := len(p.items)
-		if !p.isList() && n > 0 {
+		if p.isList() && p.variable != nil {
+			n = p.variable.Len()
+		} else if !p.isList() && n > 0 {
 			n = s.length(p.items[0])
 		}
 		return parameter{items: []string{strconv.Itoa(n)}}

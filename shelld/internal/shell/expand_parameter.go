@@ -96,6 +96,9 @@ func (s *shell) directParameter(x *syntax.ParamExp) parameter {
 	if word, ok := x.Index.(*syntax.Word); at.isList() && (!ok || word.Lit() != at.subscript) {
 		// A key that merely expands to @ or * names one element.
 		at.subscript = `\` + at.subscript
+	} else if v := s.lookup(at); at.isList() && x.Length {
+		// Counting must not sort the keys.
+		return parameter{place: at, variable: v}
 	}
 	return s.parameterAt(at, err)
 }

@@ -150,7 +150,9 @@ func (s *shell) fork(how forking) *shell {
 		child.parentTraps = maps.Clone(s.traps)
 		// $(jobs -p) lists the parent's jobs.
 		for _, j := range s.jobs {
-			child.jobs = append(child.jobs, &job{id: j.id, proc: j.proc, statement: j.statement, foreign: true})
+			if j.id != 0 {
+				child.jobs = append(child.jobs, &job{id: j.id, proc: j.proc, statement: j.statement, foreign: true})
+			}
 		}
 	}
 	return &child

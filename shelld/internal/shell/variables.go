@@ -145,7 +145,7 @@ func (s *shell) edit(p place) (*variable.Variable, error) {
 	return s.vars.EditAt(p.name, p.level), nil
 }
 
-// convert applies a variable's attributes to a value for it.
+// convert applies a variable's attributes to a value for it. For an integer, it gives the sum.
 func (s *shell) convert(v *variable.Variable, key variable.Key, value string, appends bool) (string, error) {
 	old := ""
 	if appends {
@@ -160,7 +160,7 @@ func (s *shell) convert(v *variable.Variable, key variable.Key, value string, ap
 		return strconv.FormatInt(base+n, 10), err
 	}
 	s.checkSize(len(old) + len(value))
-	switch value = old + value; {
+	switch {
 	case v.Is(variable.Lower):
 		return s.mapCase(value, false), nil
 	case v.Is(variable.Upper):
@@ -195,7 +195,11 @@ func (s *shell) store(p place, value string, appends bool) error {
 		s.optionOffset = 0
 	}
 	s.proc.Group.Charge.Add(int64(len(value)) + 16)
-	v.Set(p.key, value)
+	if appends && !v.Is(variable.Integer) {
+		v.Append(p.key, value)
+	} else {
+		v.Set(p.key, value)
+	}
 	return nil
 }
 

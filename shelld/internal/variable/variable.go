@@ -59,6 +59,8 @@ type Variable struct {
 	values  []string
 	entries map[string]entry
 	added   int
+	// grown holds the value that was last appended to, with room for more.
+	grown *strings.Builder
 
 	owner    uint64
 	level    int
@@ -157,6 +159,17 @@ func (v *Variable) Set(key Key, value string) {
 	v.values = slices.Insert(v.values, at, value)
 }
 
+// Append adds to an element, in time that does not grow with its length.
+func (v *Variable) Append(key Key, more string) {
+	// Comparing a string with itself takes no time either.
+	if old, _ := v.Get(key); v.grown == nil || v.grown.String() != old {
+		v.grown = &strings.Builder{}
+		v.grown.WriteString(old)
+	}
+	v.grown.WriteString(more)
+	v.Set(key, v.grown.String())
+}
+
 func (v *Variable) spelledIndexes() []int64 {
 	if v.indexes != nil {
 		return v.indexes
@@ -239,7 +252,7 @@ func (v *Variable) cloneFor(owner uint64) *Variable {
 		return v
 	}
 	clone := *v
-	clone.owner = owner
+	clone.owner, clone.grown = owner, nil
 	clone.values, clone.indexes, clone.entries = slices.Clone(v.values), slices.Clone(v.indexes), maps.Clone(v.entries)
 	return &clone
 }
