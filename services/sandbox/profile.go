@@ -14,14 +14,17 @@ type Profile struct {
 	Served []Served `json:",omitempty"`
 	// Links are symbolic links to repeat inside, on Linux, so that a grant also has the name it was given by.
 	Links []Link `json:",omitempty"`
+	// Texts are files that exist only inside, on Linux.
+	Texts []Text `json:",omitempty"`
 
 	// Libraries lets a dynamically linked program load: the system's library folders and time zones.
 	Libraries bool `json:",omitempty"`
-	// System adds the system's programs and the public parts of /etc, terminals and shared memory.
+	// System adds the system's programs and the public parts of /etc, and terminals.
 	System bool `json:",omitempty"`
 	// Proc is a read-only /proc that shows this sandbox alone.
 	Proc bool `json:",omitempty"`
-	// Fork lets the process have children. It may execute only itself and what a grant or System allows.
+	// Fork lets the process have children, and shared memory. It may execute only itself and what a grant
+	// or System allows.
 	Fork bool `json:",omitempty"`
 	// FixedMetadata refuses changes of mode, owner, times and attributes, also through a descriptor.
 	FixedMetadata bool `json:",omitempty"`
@@ -31,6 +34,7 @@ type Profile struct {
 	RunScratch bool    `json:",omitempty"`
 	Network    Network `json:",omitempty"`
 	// Ports, if any, are the only TCP ports that HostNetwork may connect to (on Linux, from Landlock ABI 4).
+	// On macOS, where the box has no loopback of its own, they are also all that Loopback reaches.
 	Ports []int `json:",omitempty"`
 }
 
@@ -81,10 +85,15 @@ type Served struct {
 	Mediated bool `json:",omitempty"`
 	// Masks are the paths in the tree that the gate refuses. They may be files, or absent.
 	Masks []Mask `json:",omitempty"`
+	// Mount is where the launcher has mounted it.
+	Mount string `json:",omitempty"`
 }
 
 // Link is a symbolic link.
 type Link struct{ Path, Target string }
+
+// Text is a read-only file and its content.
+type Text struct{ Path, Content string }
 
 // Scratch says which temporary folder a process has.
 type Scratch uint8

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"os"
+	"sync"
+	"syscall"
+
+	"boxwood/launcher/internal/space/protocol"
+	"boxwood/services/link"
+)
+
+// keeper starts the sandboxes and reports their ends. It reads nothing that comes from one.
+type keeper struct {
+	platform
+	mu       sync.Mutex
+	children map[int]*link.Conn
+	forked   chan struct{}
+}
+
+func keep(launcher *link.Conn) {
+	k := &keeper{children: map[int]*link.Conn{}, forked: make(chan struct{}, 1)}
+	k.begin()
+	defer k.end()
+	go k.reap()
+	for {
+		var request protocol.Request
+		files, err := launcher.Receive(&request)
+		if err != nil {
+			return
+		}
+		go k.serve(request, files[0])
+	}
+}
+
+func (k *keeper) serve(request protocol.Request, socket *os.File) {
+	if request.Fork {
+		k.fork(socket)
+		return
+	}
+	conn, err := link.FromFile(socket)
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	var file *os.File
+	switch {
+	case request.Open != nil:
+		shared, err := k.open(request.Open)
+		reply(conn, err, shared...)
+		return
+	case request.Listen != nil:
+		file, err = k.listen(*request.Listen)
+	case request.Socket != 0:
+		file, err = k.socket(request.Socket)
+	default:
+		file, err = mountFuse(request.Fuse)
+	}
+	reply(conn, err, file)
+	file.Close()
+}
+
+func (k *keeper) fork(socket *os.File) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	pid, forkErr := syscall.ForkExec(ownProgram(), []string{"box-init", protocol.Sandbox}, &syscall.ProcAttr{
+		Env: os.Environ(), Files: []uintptr{0, 1, 2, 0, 0, socket.Fd()}, Sys: sandboxAttributes(),
+	})
+	conn, err := link.FromFile(socket)
+	if err != nil {
+		return
+	}
+	if forkErr != nil {
+		reply(conn, os.NewSyscallError("starting a sandbox", forkErr))
+		conn.Close()
+		return
+	}
+	k.children[pid] = conn
+	select {
+	case k.forked <- struct{}{}:
+	default:
+	}
+}
+
+func (k *keeper) reap() {
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, 0, nil)
+		if err == syscall.ECHILD {
+			<-k.forked
+		}
+		k.mu.Lock()
+		conn := k.children[pid]
+		delete(k.children, pid)
+		k.mu.Unlock()
+		if conn != nil {
+			reportExit(conn, status)
+			conn.Close()
+		}
+	}
+}
+
+func (k *keeper) listen(port int) (*os.File, error) {
+	socket, err := k.socket(syscall.AF_INET)
+	if err != nil {
+		return nil, err
+	}
+	fd := int(socket.Fd())
+	if err = syscall.Bind(fd, &syscall.SockaddrInet4{Port: port, Addr: [4]byte{127, 0, 0, 1}}); err == nil {
+		err = syscall.Listen(fd, 4096)
+	}
+	return socket, err
+}
+
+func tcpSocket(family int) (*os.File, error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	fd, err := syscall.Socket(family, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, err
+	}
+	syscall.CloseOnExec(fd)
+	return os.NewFile(uintptr(fd), "socket"), nil
+}

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"runtime"
+	"slices"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"boxwood/launcher/internal/space/protocol"
+	"boxwood/services/link"
+)
+
+// A program is what one sandbox runs.
+type program struct {
+	protocol.Start
+	launcher *link.Conn
+	files    []*os.File
+}
+
+// runSandbox starts a program on a thread that is confined for it and then ends. The other threads stay
+// outside, to pass on signals and to wait.
+func runSandbox(launcher *link.Conn) {
+	p := &program{launcher: launcher}
+	var err error
+	if p.files, err = launcher.Receive(&p.Start); err != nil {
+		return
+	}
+	started := make(chan int)
+	go func() {
+		runtime.LockOSThread()
+		pid, err := p.start()
+		if err != nil {
+			reply(launcher, err)
+			os.Exit(1)
+		}
+		started <- pid
+	}()
+	guard()
+	pid := <-started
+	link.CloseAll(p.files)
+	go p.obey(pid)
+	p.wait(pid)
+}
+
+func (p *program) start() (int, error) {
+	leader, err := p.confine()
+	if err != nil {
+		return 0, err
+	}
+	if p.Umask != nil {
+		syscall.Umask(*p.Umask)
+	}
+	if _, err := p.launcher.Receive(&protocol.Order{}); err != nil {
+		return 0, err
+	}
+	if err := syscall.Chdir(string(p.Dir)); err != nil {
+		return 0, fmt.Errorf("entering %s: %w", p.Dir, err)
+	}
+	pid, err := p.execute(leader)
+	if err != nil {
+		return 0, fmt.Errorf("running %s: %w%s", p.Path, err, hints[err])
+	}
+	return pid, p.launcher.Send(protocol.Reply{Pid: leader})
+}
+
+var hints = map[error]string{
+	syscall.ENOENT: "; it, its interpreter or its loader is outside the sandbox, so add that folder to its filesystem lists",
+	syscall.EACCES: "; it or its interpreter may not be executed here, so check its mode and its filesystem lists",
+}
+
+// fork starts the program in a process group of its own.
+func (p *program) fork(path string, args []string) (int, error) {
+	attr := &syscall.ProcAttr{Env: p.Env, Sys: &syscall.SysProcAttr{Setpgid: true}}
+	const closed = math.MaxUint
+	attr.Files = slices.Repeat([]uintptr{closed}, slices.Max(append(p.Numbers, 2))+1)
+	for i, number := range p.Numbers {
+		attr.Files[number] = p.files[i].Fd()
+	}
+	if p.Terminal != nil {
+		attr.Sys.Foreground, attr.Sys.Ctty = true, int(attr.Files[*p.Terminal])
+		if err := unix.IoctlSetInt(attr.Sys.Ctty, unix.TIOCSCTTY, 0); err != nil {
+			return 0, fmt.Errorf("taking the terminal: %w", err)
+		}
+	}
+	return syscall.ForkExec(path, args, attr)
+}
+
+// obey passes on signals, and ends the sandbox when the launcher lets go of it.
+func (p *program) obey(pid int) {
+	for {
+		var order protocol.Order
+		if _, err := p.launcher.Receive(&order); err != nil {
+			endAll(pid)
+			os.Exit(128 + int(syscall.SIGKILL))
+		}
+		target := pid
+		if order.Group {
+			target = -pid
+		}
+		_ = syscall.Kill(target, order.Signal) // it may have ended
+	}
+}
+
+// wait reports on the program, and returns when the children that it left have ended too.
+func (p *program) wait(program int) {
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, syscall.WUNTRACED, nil)
+		switch {
+		case err == syscall.ECHILD:
+			awaitOrphans(program)
+			return
+		case pid != program:
+		case status.Stopped():
+			_ = p.launcher.Send(protocol.Reply{Stopped: true}) // obey sees a broken link
+		default:
+			reportExit(p.launcher, status)
+		}
+	}
+}

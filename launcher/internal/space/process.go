@@ -1,0 +1,177 @@
+package space
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"boxwood/launcher/internal/space/protocol"
+	"boxwood/services/call"
+	"boxwood/services/link"
+	"boxwood/services/sandbox"
+	"boxwood/services/sandbox/jail"
+)
+
+// ABIVariable caps the Landlock ABI, to try a box as it runs on an older kernel.
+const ABIVariable = "BOXWOOD_LANDLOCK_ABI"
+
+// A Command is a program and its sandbox.
+type Command struct {
+	Profile   sandbox.Profile
+	Path, Dir string
+	Args, Env []string
+	Files     map[int]*os.File
+	Umask     *int
+	// Folders exist inside, as Dir does, even if no grant covers them.
+	Folders []string
+	// Terminal is the number of the descriptor that becomes the controlling terminal.
+	Terminal *int
+}
+
+// A Process is a sandbox, and the program in it.
+type Process struct {
+	// Pid is set by Run.
+	Pid int
+	// Stopped receives a value when the program has been stopped by a signal.
+	Stopped chan struct{}
+
+	space  *Space
+	conn   *link.Conn
+	leader *os.Process
+	done   chan struct{}
+	status int
+}
+
+// Fork begins a sandbox, so that its process starts up before its command is known.
+func (s *Space) Fork() (*Process, error) {
+	conn, err := s.send(protocol.Request{Fork: true})
+	if err != nil {
+		return nil, err
+	}
+	return &Process{space: s, conn: conn, Stopped: make(chan struct{}, 1), done: make(chan struct{})}, nil
+}
+
+// Prepare has the sandbox built. The caller may close the command's files afterwards.
+func (p *Process) Prepare(c Command) error {
+	s := p.space
+	if err := s.Opened(); err != nil {
+		return err
+	}
+	start := protocol.Start{
+		Jail: jail.Spec{
+			Profile: c.Profile, ScratchSource: filepath.Join(s.dir, protocol.ScratchName), TempDir: s.tempDir,
+			Folders: append(slices.Clip(c.Folders), c.Dir),
+		},
+		Path: call.Word(c.Path), Dir: call.Word(c.Dir), Args: c.Args, Env: c.Env,
+		Numbers: slices.Sorted(maps.Keys(c.Files)), Umask: c.Umask, Terminal: c.Terminal,
+	}
+	start.Jail.MaxLandlock, _ = strconv.Atoi(os.Getenv(ABIVariable)) // unset, there is no cap
+	if c.Terminal != nil {
+		start.Jail.Console = c.Files[*c.Terminal].Name()
+	}
+	if err := render(&start); err != nil {
+		return err
+	}
+	var files []*os.File
+	for _, number := range start.Numbers {
+		files = append(files, c.Files[number])
+	}
+	return p.conn.Send(start, append(files, s.shared...)...)
+}
+
+// Run lets the prepared program run, and returns once it does.
+func (p *Process) Run() error {
+	_ = p.conn.Send(protocol.Order{}) // a sandbox that has failed has left its reason
+	var reply protocol.Reply
+	_, err := p.conn.Receive(&reply)
+	switch {
+	case err != nil:
+		err = fmt.Errorf("box-init did not answer: %w", err)
+	case reply.Error != "":
+		err = errors.New(reply.Error)
+	case reply.Status != nil:
+		err = fmt.Errorf("box-init ended with status %d", *reply.Status)
+	default:
+		p.Pid = reply.Pid
+		p.leader, err = os.FindProcess(reply.Pid)
+	}
+	if err != nil {
+		p.conn.Close()
+		return err
+	}
+	go p.watch()
+	return nil
+}
+
+// Start forks, prepares and runs.
+func (s *Space) Start(c Command) (*Process, error) {
+	p, err := s.Fork()
+	if err != nil {
+		return nil, err
+	}
+	if err := p.Prepare(c); err != nil {
+		p.Kill()
+		return nil, err
+	}
+	return p, p.Run()
+}
+
+// watch goes on past the program's exit, since its children may outlive it in the sandbox.
+func (p *Process) watch() {
+	defer p.conn.Close()
+	defer p.leader.Release() //nolint:errcheck // it only closes a descriptor
+	exited := false
+	for {
+		var reply protocol.Reply
+		_, err := p.conn.Receive(&reply)
+		if !exited && (err != nil || reply.Status != nil) {
+			exited, p.status = true, 128+int(syscall.SIGKILL)
+			if err == nil {
+				p.status = *reply.Status
+			}
+			close(p.done)
+		}
+		if err != nil {
+			return
+		}
+		if reply.Stopped {
+			select {
+			case p.Stopped <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
+
+// Signal signals the program's process group.
+func (p *Process) Signal(signal syscall.Signal) { p.order(protocol.Order{Signal: signal, Group: true}) }
+
+// SignalAlone signals the program, and not its children.
+func (p *Process) SignalAlone(signal syscall.Signal) { p.order(protocol.Order{Signal: signal}) }
+
+func (p *Process) order(order protocol.Order) {
+	_ = p.conn.Send(order) // the sandbox may have ended
+}
+
+// Kill ends everything in the sandbox.
+func (p *Process) Kill() {
+	if p.leader == nil {
+		p.conn.Close()
+		return
+	}
+	kill(p)
+}
+
+// Done is closed when the program has exited.
+func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Wait returns the program's status: 128+n after signal n.
+func (p *Process) Wait() int {
+	<-p.done
+	return p.status
+}

@@ -1,0 +1,36 @@
+package space
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"boxwood/launcher/internal/space/protocol"
+	"boxwood/services/sandbox/seatbelt"
+)
+
+// Place makes the run's own folder, which the keeper removes, and returns the scratch folder in it. Its
+// path is short enough for sockets, wherever box_dir is.
+func Place(string) (dir, scratch string, err error) {
+	dir, err = os.MkdirTemp("/private/tmp", "box-")
+	return dir, filepath.Join(dir, protocol.ScratchName), err
+}
+
+// SocketDir returns the host's folder for the sockets that the agent reaches.
+func SocketDir(_, dir string) string { return dir }
+
+func keeperAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+func refusedNamespaces(err error) error { return fmt.Errorf("starting box-init: %w", err) }
+
+func render(start *protocol.Start) (err error) {
+	spec := &start.Jail
+	start.Seatbelt, err = seatbelt.Render(&spec.Profile, seatbelt.Run{Scratch: spec.ScratchSource, Terminal: spec.Console, Folders: spec.Folders})
+	return err
+}
+
+// kill ends the link, on which the sandbox's watchdog acts.
+func kill(p *Process) {
+	_ = p.conn.CloseWrite() // it may have ended
+}

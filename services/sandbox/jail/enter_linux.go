@@ -1,0 +1,70 @@
+package jail
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"boxwood/services/sandbox"
+)
+
+// Enter confines the calling thread, which must be locked, hold the capabilities of its user namespace,
+// and be in the PID namespace that /proc is to show. loopback is the box's network namespace. files are
+// the descriptors that the program will have, which it may open again through /dev/fd.
+func Enter(spec *Spec, loopback int, files []int) error {
+	rules, err := newRuleset(spec)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(rules.fd)
+	if err := unix.Unshare(unix.CLONE_NEWNS | unix.CLONE_NEWIPC); err != nil {
+		return fmt.Errorf("making a mount namespace: %w", err)
+	}
+	if spec.Network != sandbox.HostNetwork {
+		if err := unix.Setns(loopback, unix.CLONE_NEWNET); err != nil {
+			return fmt.Errorf("joining the box's network: %w", err)
+		}
+	}
+	root, err := buildRoot(spec, rules)
+	if err != nil {
+		return err
+	}
+	if spec.Proc {
+		for _, fd := range files {
+			rules.allowReopening(fd)
+		}
+	}
+	if err := dropCapabilities(root.othersFiles && os.Geteuid() == 0); err != nil {
+		return fmt.Errorf("dropping capabilities: %w", err)
+	}
+	if err := rules.enforce(); err != nil {
+		return err
+	}
+	return installFilter(&spec.Profile)
+}
+
+// dropCapabilities leaves none, now or after exec. When root is granted another user's tree, it keeps
+// those that make it root for files; the mounts and Landlock still say which.
+func dropCapabilities(keepFileOwner bool) error {
+	var kept []uintptr
+	if keepFileOwner {
+		kept = []uintptr{unix.CAP_CHOWN, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER}
+	}
+	var sets [2]unix.CapUserData
+	for capability := uintptr(0); ; capability++ {
+		if slices.Contains(kept, capability) {
+			sets[0].Permitted |= 1 << capability
+		} else if err := unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0); err == unix.EINVAL {
+			break // past the last that this kernel has
+		} else if err != nil {
+			return err
+		}
+	}
+	sets[0].Effective = sets[0].Permitted
+	if err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &sets[0]); err != nil {
+		return err
+	}
+	return unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+}
