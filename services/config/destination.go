@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"strings"
 	"unicode"
+
+	"boxwood/services/canonical"
 )
 
 // Destination is one entry of destinations.
@@ -96,6 +98,15 @@ func parseDestination(text string) (d Destination, problem string) {
 	}
 	if rest := d.Prefix + d.Suffix; strings.ContainsAny(rest, "*?# ") || strings.ContainsFunc(rest, unicode.IsControl) {
 		return d, "has a path that cannot match; write host/prefix or host/*/suffix"
+	}
+	for _, part := range []*string{&d.Prefix, &d.Suffix} {
+		if *part == "" {
+			continue
+		}
+		var err error
+		if *part, err = canonical.Path(*part); err != nil {
+			return d, "has a path that cannot match: " + err.Error()
+		}
 	}
 	return d, ""
 }

@@ -13,7 +13,7 @@ import (
 	"regexp"
 	"time"
 
-	"boxwood/egressd/internal/canonical"
+	"boxwood/services/canonical"
 	"boxwood/services/connect"
 )
 

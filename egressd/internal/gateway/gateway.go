@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"boxwood/bus"
-	"boxwood/egressd/internal/canonical"
 	"boxwood/egressd/internal/secret"
 	"boxwood/egressd/internal/spool"
 	"boxwood/egressd/internal/upstream"
+	"boxwood/services/canonical"
 	"boxwood/services/identity"
 	"boxwood/services/link"
 	"boxwood/services/vocabulary"

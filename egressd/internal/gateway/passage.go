@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 
 	"boxwood/bus"
-	"boxwood/egressd/internal/canonical"
 	"boxwood/egressd/internal/upstream"
+	"boxwood/services/canonical"
 	"boxwood/services/vocabulary"
 )
 

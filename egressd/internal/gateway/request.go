@@ -13,9 +13,9 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"boxwood/bus"
-	"boxwood/egressd/internal/canonical"
 	"boxwood/egressd/internal/fields"
 	"boxwood/egressd/internal/spool"
+	"boxwood/services/canonical"
 	"boxwood/services/vocabulary"
 )
 

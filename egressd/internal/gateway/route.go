@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"boxwood/bus"
-	"boxwood/egressd/internal/canonical"
 	"boxwood/egressd/internal/scrub"
 	"boxwood/egressd/internal/secret"
+	"boxwood/services/canonical"
 	"boxwood/services/config"
 )
 

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"boxwood/bus"
-	"boxwood/egressd/internal/canonical"
 	"boxwood/egressd/internal/upstream"
+	"boxwood/services/canonical"
 	"boxwood/services/config"
 	"boxwood/services/connect"
 	"boxwood/services/vocabulary"

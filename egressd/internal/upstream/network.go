@@ -20,7 +20,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 	"golang.org/x/net/proxy"
 
-	"boxwood/egressd/internal/canonical"
+	"boxwood/services/canonical"
 	"boxwood/services/config"
 	"boxwood/services/connect"
 )

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 )
@@ -33,13 +32,23 @@ func (t Target) Authority(defaultPort int) string {
 	return host + ":" + strconv.Itoa(t.Port)
 }
 
-const maxHostBytes = 253
-
-var (
-	hostName = regexp.MustCompile(`^([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}$`)
-	// The C library and browsers take 2130706433 and 0x7f.1 for addresses.
-	endsInNumber = regexp.MustCompile(`(^|\.)([0-9]+|0x[0-9a-f]*)$`)
+const (
+	maxHostBytes  = 253
+	maxLabelBytes = 63
 )
+
+func isName(host string) bool {
+	madeOf := func(text, alphabet string) bool { return strings.Trim(text, alphabet) == "" }
+	var label string
+	for label = range strings.SplitSeq(host, ".") {
+		if label == "" || len(label) > maxLabelBytes || !madeOf(label, "abcdefghijklmnopqrstuvwxyz0123456789_-") {
+			return false
+		}
+	}
+	// The C library and browsers take 2130706433 and 0x7f.1 for addresses.
+	digits, isHex := strings.CutPrefix(label, "0x")
+	return len(host) <= maxHostBytes && !madeOf(label, "0123456789") && !(isHex && madeOf(digits, "0123456789abcdef"))
+}
 
 // ParseTarget reads host[:port]. With a defaultPort of 0 the port is required.
 func ParseTarget(authority string, defaultPort int) (Target, error) {
@@ -59,7 +68,7 @@ func ParseTarget(authority string, defaultPort int) (Target, error) {
 	if address, err := netip.ParseAddr(host); err == nil && address.Zone() == "" {
 		return Target{address.Unmap().String(), port}, nil
 	}
-	if len(host) > maxHostBytes || !hostName.MatchString(host) || endsInNumber.MatchString(host) {
+	if !isName(host) {
 		return Target{}, fmt.Errorf("%q is neither a host name nor an address in its usual form", host)
 	}
 	return Target{host, port}, nil
@@ -82,14 +91,14 @@ func Path(raw string) (string, error) {
 		return path, nil
 	}
 	path = removeDotSegments(path)
-	if hiddenParent.MatchString(path) {
+	if strings.Contains(leniently.Replace(path)+"/", "/../") {
 		return "", errors.New("the path hides a .. segment behind an escaped slash, a backslash or a semicolon")
 	}
 	return path, nil
 }
 
-// hiddenParent finds what some servers, and not others, take for a step up.
-var hiddenParent = regexp.MustCompile(`(/|%2F|%5C)\.\.(/|%2F|%5C|;|$)`)
+// leniently ends a segment where some servers do, and others do not.
+var leniently = strings.NewReplacer("%2F", "/", "%5C", "/", ";", "/;")
 
 func respell(raw string) (string, error) {
 	var out strings.Builder
