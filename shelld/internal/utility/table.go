@@ -5,9 +5,11 @@ package utility
 
 import (
 	"boxwood/shelld/internal/command"
+	"boxwood/shelld/internal/utility/archive"
 	"boxwood/shelld/internal/utility/awk"
 	"boxwood/shelld/internal/utility/calculate"
 	"boxwood/shelld/internal/utility/curl"
+	"boxwood/shelld/internal/utility/diff"
 	"boxwood/shelld/internal/utility/encode"
 	"boxwood/shelld/internal/utility/files"
 	"boxwood/shelld/internal/utility/find"
@@ -29,6 +31,7 @@ var Table = map[string]command.Utility{
 	"cat":       inBox(text.Cat),
 	"chmod":     inBox(files.Chmod),
 	"cksum":     added(encode.Cksum),
+	"cmp":       added(diff.Cmp),
 	"column":    added(text.Column),
 	"comm":      added(text.Comm),
 	"cp":        inBox(files.Cp),
@@ -36,6 +39,7 @@ var Table = map[string]command.Utility{
 	"cut":       inBox(text.Cut),
 	"date":      added(system.Date),
 	"dd":        added(files.Dd),
+	"diff":      added(diff.Diff),
 	"dirname":   added(files.Dirname),
 	"du":        added(files.Du),
 	"egrep":     added(grep.With("-E")),
@@ -47,6 +51,8 @@ var Table = map[string]command.Utility{
 	"fold":      added(text.Fold),
 	"gawk":      added(awk.Awk),
 	"grep":      inBox(grep.Grep),
+	"gunzip":    added(archive.Gunzip),
+	"gzip":      added(archive.Gzip),
 	"head":      inBox(text.Head),
 	"hexdump":   added(encode.Hexdump),
 	"hostname":  added(system.Hostname),
@@ -62,11 +68,11 @@ var Table = map[string]command.Utility{
 	"mktemp":    inBox(files.Mktemp),
 	"mv":        inBox(files.Mv),
 	"nl":        added(text.Nl),
-	"nohup":     added(system.Nohup),
 	"nproc":     added(system.Nproc),
 	"numfmt":    added(text.Numfmt),
 	"od":        added(encode.Od),
 	"paste":     added(text.Paste),
+	"patch":     added(diff.Patch),
 	"printenv":  added(system.Printenv),
 	"readlink":  inBox(files.Readlink),
 	"realpath":  added(files.Realpath),
@@ -88,6 +94,7 @@ var Table = map[string]command.Utility{
 	"strings":   added(encode.Strings),
 	"tac":       added(text.Tac),
 	"tail":      inBox(text.Tail),
+	"tar":       added(archive.Tar),
 	"tee":       inBox(text.Tee),
 	"timeout":   added(system.Timeout),
 	"touch":     inBox(files.Touch),
@@ -98,12 +105,14 @@ var Table = map[string]command.Utility{
 	"unexpand":  added(text.Unexpand),
 	"uniq":      inBox(text.Uniq),
 	"unlink":    added(files.Unlink),
+	"unzip":     added(archive.Unzip),
 	"wc":        inBox(text.Wc),
 	"which":     added(system.Which),
 	"whoami":    added(system.Whoami),
 	"xargs":     inBox(find.Xargs),
 	"xxd":       added(encode.Xxd),
 	"yes":       added(text.Yes),
+	"zcat":      added(archive.Zcat),
 }
 
 // inBox enters a utility that Strands Box has too.

@@ -117,7 +117,7 @@ func (r remover) removeAsking(names []string, recursive bool) {
 		if r.check(e.Path, err); err != nil || declined[e] {
 			return
 		}
-		if info.IsDir() && !r.emptyDirs || r.Confirm("remove %s %s", describe(info), r.Quote(e.Path)) {
+		if info.IsDir() && !r.emptyDirs || r.Confirm("remove %s %s", gnu.Describe(info), r.Quote(e.Path)) {
 			r.remove(e.Path)
 		}
 	}

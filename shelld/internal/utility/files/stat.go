@@ -45,13 +45,6 @@ func Stat(p *gnu.Program) {
 	}
 }
 
-func describe(info fs.FileInfo) string {
-	if info.Mode().IsRegular() && info.Size() == 0 {
-		return "regular empty file"
-	}
-	return gnu.KindOf(info.Mode()).Name
-}
-
 type statted struct {
 	*gnu.Program
 	name  string
@@ -102,7 +95,7 @@ func (s statted) field(d gnu.Directive, letter string) string {
 	case "f":
 		return d.Number('x', gnu.KindOf(mode).Bits|gnu.Bits(mode))
 	case "F":
-		return d.Text(describe(s.info))
+		return d.Text(gnu.Describe(s.info))
 	case "G":
 		return d.Text(gnu.GroupName(inode.Group))
 	case "U":

@@ -121,6 +121,14 @@ func KindOf(mode fs.FileMode) Kind {
 	return Kind{'c', "character special file", unix.S_IFCHR}
 }
 
+// Describe names the type of a file, as stat does.
+func Describe(info fs.FileInfo) string {
+	if info.Mode().IsRegular() && info.Size() == 0 {
+		return "regular empty file"
+	}
+	return KindOf(info.Mode()).Name
+}
+
 var accountNames sync.Map
 
 func accountName(key string, lookUp func(id string) string) string {

@@ -59,7 +59,7 @@ func (options Options) Separator(name string) byte {
 // --version. The specification lists the options, separated by spaces. Each is its
 // names joined by "|", then ":" if it needs a value or "?" if it may have one
 // attached. "#" stands for a number, as in -5. A first word "+" makes the first
-// operand end the options.
+// operand end the options, and "-" lists each operand among them under that name.
 func (p *Program) Parse(specification string) (Options, []string) {
 	return p.ParseArgs(specification, p.Args[1:])
 }
@@ -71,6 +71,11 @@ func (p *Program) ParseArgs(specification string, args []string) (options Option
 		arg := args[0]
 		args = args[1:]
 		switch {
+		case arg == "--" && strings.HasPrefix(specification, "- "):
+			for _, operand := range args {
+				options = append(options, Option{"-", operand, true})
+			}
+			return options, nil
 		case arg == "--":
 			return options, append(operands, args...)
 		case strings.HasPrefix(arg, "--"):
@@ -81,6 +86,8 @@ func (p *Program) ParseArgs(specification string, args []string) (options Option
 			}
 		case strings.HasPrefix(specification, "+"):
 			return options, append([]string{arg}, args...)
+		case strings.HasPrefix(specification, "- "):
+			options = append(options, Option{"-", arg, true})
 		default:
 			operands = append(operands, arg)
 		}
@@ -101,7 +108,7 @@ func (p *Program) short(specs []string, letters *string, args *[]string) Option 
 	i := slices.IndexFunc(specs, func(spec string) bool {
 		return strings.Contains(spec, letter) && slices.Contains(namesOf(spec), letter)
 	})
-	if i < 0 || letter == "+" || letter == "#" {
+	if i < 0 || strings.Contains("+-#", letter) {
 		p.Usagef("invalid option -- '%s'", letter)
 	}
 	o := Option{Name: namesOf(specs[i])[0]}
@@ -161,7 +168,7 @@ func (p *Program) Describe(arg string, specs []string) {
 	case "--help":
 		p.Out.Printf("Usage: %s [OPTION]... [OPERAND]...\nBoxwood's %[1]s takes these options, with their usual meanings:\n", p.Name)
 		for _, spec := range specs {
-			if spec != "+" {
+			if spec != "+" && spec != "-" {
 				p.Out.Printf("  %s\n", spell(spec))
 			}
 		}

@@ -146,3 +146,18 @@ func (e *editor) backUp(name, suffix string, mode os.FileMode) {
 		e.Fatalf("cannot rename %s: %v", name, err)
 	}
 }
+
+// Substitute applies a script of s commands to a text, as tar --transform does.
+func Substitute(program *gnu.Program, script, text string) string {
+	e := &editor{Program: program, pattern: []byte(text), outputs: map[string]*output{}}
+	defer e.closeAll()
+	e.out = e.outputTo("/dev/stdout")
+	p := &parser{editor: e, script: script, pieces: []piece{{}}, how: regex.Options{Dialect: regex.Sed, UTF8: e.UTF8}}
+	for _, in := range p.parse() {
+		if in.name != 's' {
+			e.Fatalf("Invalid transform expression")
+		}
+		e.substitute(in.substitution)
+	}
+	return string(e.pattern)
+}

@@ -146,11 +146,3 @@ func Timeout(p *gnu.Program) {
 		p.Status = 124
 	}
 }
-
-// Nohup runs a command, whose output stays where it was going.
-func Nohup(p *gnu.Program) {
-	p.Trouble = ownFailure
-	_, args := p.Parse("+")
-	p.Need(args, 1, -1)
-	p.Status = p.Execute(command.Child{Args: args})
-}
