@@ -158,11 +158,10 @@ func (k *packer) add(name string, info fs.FileInfo) bool {
 	case k.links[identity] != "":
 		h.Typeflag, h.Linkname, h.Size = tar.TypeLink, k.links[identity], 0
 	case info.Mode().IsRegular():
-		file, err := k.Files.Open(name)
-		if !k.check(err, name, "Cannot open") {
+		var err error
+		if content, err = k.OpenFile(name); !k.check(err, name, "Cannot open") {
 			return false
 		}
-		content = k.Adopt(name, file)
 		defer content.Close()
 		if gnu.InodeOf(info).Links > 1 {
 			k.links[identity] = h.Name

@@ -53,22 +53,12 @@ func (a *awk) fill(in *array, values []value) {
 	}
 }
 
-// keys lists an array's indices: whole numbers in ascending order, after the other
-// indices in the order in which they were added; or as an order such as
-// "@val_num_desc" asks.
+// keys lists an array's indices in an order such as "@val_num_desc", or as gawk happens to.
 func (a *awk) keys(in *array, order string) []string {
 	keys := slices.Collect(maps.Keys(in.elements))
 	if order == "" || order == "@unsorted" {
-		rank := make(map[string]int, len(keys))
-		for _, key := range keys {
-			if n, err := strconv.ParseUint(key, 10, 31); err == nil && (key[0] != '0' || key == "0") {
-				rank[key] = in.added + 1 + int(n)
-			} else {
-				rank[key] = in.elements[key].serial
-			}
-		}
-		slices.SortFunc(keys, func(x, y string) int { return rank[x] - rank[y] })
-		return keys
+		slices.SortFunc(keys, func(x, y string) int { return in.elements[x].serial - in.elements[y].serial })
+		return customaryOrder(keys)
 	}
 	by := a.ordering(in, strings.TrimSuffix(strings.TrimSuffix(order, "_asc"), "_desc"))
 	slices.SortFunc(keys, func(x, y string) int { return cmp.Or(by(x, y), strings.Compare(x, y)) })
@@ -102,4 +92,47 @@ func (a *awk) ordering(in *array, name string) func(x, y string) int {
 	}
 	a.fail("sort order `%s' is not supported", name)
 	return nil
+}
+
+func isIndex(key string) bool {
+	_, err := strconv.ParseUint(key, 10, 31)
+	return err == nil && (key[0] != '0' || key == "0")
+}
+
+// customaryOrder takes keys in the order in which they were added. No order is
+// promised, but scripts lean on gawk's: if the first key is a whole number, those
+// come last and ascending, and any other keys in the order of its hash table.
+func customaryOrder(keys []string) []string {
+	var indices []string
+	if len(keys) > 0 && isIndex(keys[0]) {
+		indices = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !isIndex(key) })
+		slices.SortFunc(indices, func(x, y string) int { return cmp.Or(len(x)-len(y), strings.Compare(x, y)) })
+		keys = slices.DeleteFunc(keys, isIndex)
+	}
+	// A chain lists its newest key first, and the table is refilled in that order when it grows.
+	arrange := func(keys []string, buckets int) {
+		type placed struct {
+			key           string
+			bucket, older int
+		}
+		table := make([]placed, len(keys))
+		for i, key := range keys {
+			var hash uint32
+			for _, c := range []byte(key) {
+				hash = hash*65599 + uint32(int8(c))
+			}
+			table[i] = placed{key, int(hash % uint32(buckets)), -i}
+		}
+		slices.SortFunc(table, func(x, y placed) int { return cmp.Or(x.bucket-y.bucket, x.older-y.older) })
+		for i := range table {
+			keys[i] = table[i].key
+		}
+	}
+	for _, buckets := range []int{13, 127, 1021, 8191, 131071, 1048573, 8388593} {
+		capacity := 3*buckets - 1
+		if arrange(keys[:min(len(keys), capacity)], buckets); len(keys) <= capacity {
+			break
+		}
+	}
+	return append(keys, indices...)
 }

@@ -34,16 +34,16 @@ type awk struct {
 	random       rand.PCG
 	seed         float64
 
-	argument    int // the index in ARGV of the current file
-	hadFile     bool
-	file        *gnu.Input
-	lines       *gnu.Lines
-	streams     map[string]*stream
-	opened      int
-	errors      *gnu.Writer
-	inPlace     bool
-	draft       *gnu.Draft
-	standardOut *gnu.Writer // while Out goes to the draft
+	argument            int // the index in ARGV of the current file
+	hadFile             bool
+	file                *gnu.Input
+	lines               *gnu.Lines
+	streams             map[string]*stream
+	opened              int
+	errors              *gnu.Writer
+	inPlace, onTerminal bool
+	draft               *gnu.Draft
+	standardOut         *gnu.Writer // while Out goes to the draft
 }
 
 // Awk is awk.
@@ -92,6 +92,7 @@ func Awk(p *gnu.Program) {
 
 func newAwk(p *gnu.Program) *awk {
 	a := &awk{Program: p, globals: map[string]*value{}, regexps: map[string]*regex.Regexp{}, streams: map[string]*stream{}, errors: p.NewWriter(p.Stderr)}
+	a.onTerminal = p.Stdout.IsTerminal()
 	set := func(name string, v value) *value {
 		*a.global(name) = v
 		return a.global(name)

@@ -298,8 +298,7 @@ func (p *parser) print() statement {
 		} else {
 			a.printValues(out, values)
 		}
-		if out == a.errors {
-			a.Out.Flush()
+		if out == a.errors || a.onTerminal {
 			out.Flush()
 		}
 		return flowOn

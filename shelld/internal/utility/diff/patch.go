@@ -173,9 +173,8 @@ func (t *patcher) patch(f *filePatch) {
 }
 
 func (t *patcher) read(name string) string {
-	file, err := t.Files.Open(name)
+	in, err := t.OpenFile(name)
 	t.Must(err, "**** Can't open file %s", name)
-	in := t.Adopt(name, file)
 	defer in.Close()
 	data := in.All()
 	t.Must(in.Err, "**** Can't read file %s", name)

@@ -150,6 +150,10 @@ func (c *copier) copyEntry(source, destination string, from fs.FileInfo) {
 	create, what := c.special(source, from)
 	to, err := c.Stat(destination, create == nil && !c.options.Has("remove-destination"))
 	exists, backup, ok := err == nil, "", true
+	if errors.Is(err, syscall.ENOTDIR) {
+		c.Check(err, "cannot stat %s", destination)
+		return
+	}
 	if exists && !c.mayReplace(source, destination, from, to) {
 		return
 	}

@@ -68,7 +68,7 @@ func Ls(p *gnu.Program) {
 }
 
 func newLister(p *gnu.Program, options gnu.Options) *lister {
-	l := &lister{Program: p, options: options, zone: calendar.Zone(p), colors: p.Colors(options), terminal: p.Stdout.IsTerminal()}
+	l := &lister{Program: p, options: options, zone: calendar.Zone(p), colors: p.Colors(options) && p.Getenv("TERM")+p.Getenv("LS_COLORS") != "", terminal: p.Stdout.IsTerminal()}
 	switch l.layout = options.Last("l", "g", "n", "o", "full-time", "C", "x", "m"); l.layout {
 	case "C", "x", "m":
 		l.layout = options.Last("C", "x", "m", "1")

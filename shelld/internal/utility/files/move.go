@@ -102,7 +102,7 @@ func (p placer) link(target, name string) {
 		case old.IsDir():
 			p.Failf("%s: cannot overwrite directory", p.QuoteIfNeeded(name))
 			return
-		case p.leadsTo(target, old) && gnu.InodeOf(old).Links == 1:
+		case p.leadsTo(target, old) && (gnu.InodeOf(old).Links == 1 || p.within(target, name)):
 			p.Failf("%s and %s are the same file", p.Quote(target), p.Quote(name))
 			return
 		case choice == "i" && !p.Confirm("replace %s", p.Quote(name)):

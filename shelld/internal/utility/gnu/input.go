@@ -9,6 +9,7 @@ import (
 	"sync"
 	"syscall"
 
+	"boxwood/services/filegate"
 	"boxwood/shelld/internal/command"
 )
 
@@ -39,6 +40,10 @@ func (p *Program) OpenInput(name string) (*Input, error) {
 		return p.Input(name, p.Stdin), nil
 	}
 	stream, err := p.Open(name, os.O_RDONLY, 0)
+	return p.own(name, stream, err)
+}
+
+func (p *Program) own(name string, stream command.Stream, err error) (*Input, error) {
 	if errors.Is(err, syscall.EISDIR) { // the GNU tools learn of it when they read
 		return &Input{Name: name, Err: err, program: p}, nil
 	}
@@ -52,9 +57,15 @@ type plainFile struct{ *os.File }
 
 func (plainFile) IsTerminal() bool { return false }
 
-// Adopt makes an Input of one answer of the gate's OpenEach.
-func (p *Program) Adopt(name string, file *os.File) *Input {
-	return &Input{Name: name, Stream: plainFile{file}, program: p, owned: true}
+// Adopt is OpenInput for what the gate has answered.
+func (p *Program) Adopt(name string, opened filegate.Result[*os.File]) (*Input, error) {
+	return p.own(name, plainFile{opened.Value}, opened.Err)
+}
+
+// OpenFile is OpenInput for a name that is always a file's, relative to the gate's folder.
+func (p *Program) OpenFile(name string) (*Input, error) {
+	file, err := p.Files.Open(name)
+	return p.own(name, plainFile{file}, err)
 }
 
 // pipe is a stream that can only be read.

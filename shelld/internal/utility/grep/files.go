@@ -140,7 +140,8 @@ func (q *queue) searchBatches(leave int) {
 		for _, t := range b.targets {
 			result := b.results[0]
 			b.results = b.results[1:]
-			q.search(t, q.Adopt(t.path, result.Value), result.Err)
+			in, err := q.Adopt(t.path, result)
+			q.search(t, in, err)
 		}
 	}
 }
@@ -167,10 +168,11 @@ func (q *queue) search(t target, in *gnu.Input, err error) {
 				return
 			}
 		}
-		q.scan(t, in)
-		err = in.Err
+		if !q.skipDir || !errors.Is(in.Err, syscall.EISDIR) {
+			q.scan(t, in)
+		}
 	}
-	if err != nil && (!q.skipDir || !errors.Is(err, syscall.EISDIR)) {
+	if err != nil {
 		q.fail(t.label, err)
 	}
 }

@@ -48,6 +48,9 @@ func (g *grep) scan(t target, in *gnu.Input) {
 			in.Unread(unread + len(lines.Buffered()))
 		}
 	}
+	if in.Err != nil {
+		g.fail(t.label, in.Err)
+	}
 	g.selected = g.selected || s.count > 0
 	switch {
 	case g.summary == "q" && s.count > 0:

@@ -152,6 +152,7 @@ func (p *parser) parse() (code []instruction) {
 	for i := range code {
 		if in, found := &code[i], false; strings.IndexByte("btT", in.name) >= 0 {
 			if in.number, found = labels[in.text]; !found {
+				p.Trouble = 4
 				p.Fatalf("can't find label for jump to `%s'", in.text)
 			}
 		}
