@@ -18,7 +18,7 @@ type (
 var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}
 
 // boxFolders are the parts of a box's directory.
-var boxFolders = []string{"/bin", "/run", "/trust", "/private"}
+var boxFolders = []string{"bin", "run", "trust", "private"}
 
 const (
 	whyOutside  = "The path is outside the home directory, the workspace and the temporary folder."
@@ -100,15 +100,12 @@ func (g *Gate) inSomeBox(path string) bool {
 	if g.settings.BoxMarker == "" {
 		return false
 	}
-	for _, folder := range boxFolders {
-		for end := len(path); ; {
-			if end = strings.LastIndex(path[:end], folder); end <= 0 {
-				break
-			}
-			if within(path[end:], folder) && g.look(path[:end]+"/"+g.settings.BoxMarker).exists() {
-				return true
-			}
+	end := 0
+	for part := range strings.SplitSeq(path[1:], "/") {
+		if slices.Contains(boxFolders, part) && end > 0 && g.look(path[:end]+"/"+g.settings.BoxMarker).exists() {
+			return true
 		}
+		end += 1 + len(part)
 	}
 	return false
 }
