@@ -91,7 +91,7 @@ func (l *lookup) streak(f *frame) cut {
 }
 
 func (s *adjacentStore) encode(out []byte) []byte {
-	out = binary.AppendVarint(binary.AppendVarint(out, s.at.time), s.at.position)
+	out = s.at.encode(out, mark{})
 	for _, r := range s.rows {
 		out = binary.AppendVarint(binary.AppendVarint(r.encode(out), r.possibly), r.surely)
 	}
@@ -99,7 +99,7 @@ func (s *adjacentStore) encode(out []byte) []byte {
 }
 
 func (s *adjacentStore) decode(d *decoder) {
-	s.at = mark{d.int(), d.int()}
+	s.at = d.mark(mark{})
 	for len(d.rest) > 0 {
 		r := d.row(s.table)
 		r.possibly, r.surely = d.int(), d.int()

@@ -2,7 +2,6 @@ package monitor
 
 import (
 	"container/list"
-	"encoding/binary"
 	"strconv"
 )
 
@@ -221,8 +220,7 @@ func (s *distinctStore) encode(out []byte) []byte {
 	for _, shelf := range s.shelves() {
 		for element := shelf.byAge.Front(); element != nil; element = element.Next() {
 			e := element.Value.(*entry)
-			out = binary.AppendVarint(binary.AppendVarint(out, e.at.time-last.time), e.at.position-last.position)
-			out, last = e.row.encode(out), e.at
+			out, last = e.row.encode(e.at.encode(out, last)), e.at
 		}
 	}
 	return out
@@ -231,8 +229,7 @@ func (s *distinctStore) encode(out []byte) []byte {
 func (s *distinctStore) decode(d *decoder) {
 	var at mark
 	for len(d.rest) > 0 {
-		at.time += d.int()
-		at.position += d.int()
+		at = d.mark(at)
 		s.add(at, new(d.row(s.table)))
 	}
 }

@@ -144,6 +144,41 @@ func TestMonitorsAgreeWithTheNaiveEvaluator(t *testing.T) {
 	}
 }
 
+// Long histories fill many pages.
+func TestLongHistories(t *testing.T) {
+	const x, y = `A::Action::"x"::response`, `A::Action::"y"::request`
+	for _, total := range []string{
+		`count_within(1m, ` + x + `{})`,
+		`sum_within(v, 1m, ` + x + `{ input.n: v, input.s: context.input.s })`,
+		`count_distinct_within(k, 1m, ` + x + `{ input.id: k })`,
+		`(sum v for (v: Long), (t: Timepoint). where !` + y + `{ input.n: -3, input.s: "b" } since within 1m (` + x + `{ input.n: v } && tp(t)))`,
+	} {
+		text := total + " == context.want"
+		source, err := parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		program := monitor.NewProgram(monitor.Options{TicksPerSecond: 1}, monitor.Paths{})
+		block, _ := program.Add(source)
+		program.Finish()
+		x := &trial{generator: &generator{Rand: rand.New(rand.NewPCG(1, 1))}, t: t, texts: []string{text}, blocks: []*monitor.Block{block}, program: program, state: program.NewState()}
+		for i := range 3000 {
+			e, request := x.event(int64(i/15), 0), x.fields("context.input", fields{})
+			e.logged["input.id"] = strconv.Itoa(x.IntN(500))
+			x.history = append(x.history, e)
+			if x.state.Stage(e.forMonitor(request)); i%150 == 0 {
+				request["context.want"] = naive{x.history, request}.term(source.Args[0], i, nil)
+				if x.answer(0) != monitor.Yes {
+					x.fail(0, nil, request, "another total at event "+strconv.Itoa(i))
+				}
+			}
+			if x.state.Commit(); i%700 == 0 {
+				x.restart()
+			}
+		}
+	}
+}
+
 func doubtful(e event) event {
 	e.kind, e.logged = "unknown", maps.Clone(e.logged)
 	e.logged["output.s"], e.logged["output.n"] = unknown{}, unknown{}

@@ -188,8 +188,7 @@ func (c *compiler) scanLeft(n *node, bound set) (at, atGhosts func(*frame, *mome
 func (s *journalStore) encode(out []byte) []byte {
 	var last mark
 	for _, e := range s.events {
-		out = binary.AppendVarint(binary.AppendVarint(out, e.Time-last.time), e.position-last.position)
-		out, last = binary.AppendVarint(out, e.run), e.mark()
+		out, last = binary.AppendVarint(e.mark().encode(out, last), e.run), e.mark()
 		for _, text := range []string{string(e.Action.Type), string(e.Action.ID), e.Kind, e.OrKind} {
 			out = appendText(out, text)
 		}
@@ -203,8 +202,7 @@ func (s *journalStore) encode(out []byte) []byte {
 func (s *journalStore) decode(d *decoder) {
 	var at mark
 	for len(d.rest) > 0 {
-		at.time += d.int()
-		at.position += d.int()
+		at = d.mark(at)
 		e := &moment{position: at.position, run: d.int()}
 		e.Time, e.Action = at.time, types.NewEntityUID(types.EntityType(d.text()), types.String(d.text()))
 		e.Kind, e.OrKind = d.text(), d.text()

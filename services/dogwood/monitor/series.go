@@ -3,54 +3,7 @@ package monitor
 import (
 	"container/list"
 	"encoding/binary"
-	"slices"
-	"sort"
 )
-
-// track is the rows of one key, oldest first.
-type track struct {
-	marks   []mark
-	before  []wide // the running total before each row; nil if rows are only counted
-	total   wide
-	dropped int
-}
-
-func (t *track) add(at mark, weight wide, weighed bool) {
-	t.marks = append(t.marks, at)
-	if weighed {
-		t.before = append(t.before, t.total)
-		t.total = t.total.plus(weight)
-	}
-}
-
-// first finds the first row at or after a time and a position. It gallops from the front, where that
-// row nearly always is.
-func (t *track) first(start, position int64) int {
-	in := func(i int) bool { return t.marks[i].time >= start && t.marks[i].position >= position }
-	low, high := 0, 0
-	for high < len(t.marks) && !in(high) {
-		low, high = high+1, high*2+1
-	}
-	return low + sort.Search(min(high, len(t.marks))-low, func(i int) bool { return in(low + i) })
-}
-
-// from totals the rows from the ith on.
-func (t *track) from(i int) wide {
-	if t.before == nil || i == len(t.marks) {
-		return widen(int64(len(t.marks) - i))
-	}
-	return t.total.minus(t.before[i])
-}
-
-func (t *track) trim(start int64) {
-	n := t.first(start, 0)
-	if t.marks = t.marks[n:]; t.before != nil {
-		t.before = t.before[n:]
-	}
-	if t.dropped += n; t.dropped > len(t.marks)+8 {
-		t.marks, t.before, t.dropped = slices.Clone(t.marks), slices.Clone(t.before), 0
-	}
-}
 
 // bucket is everything under one key.
 type bucket struct {
@@ -78,6 +31,10 @@ func (s *seriesStore) bucket(key []byte) *bucket {
 	return nil
 }
 
+func (s *seriesStore) layout(doubts bool) layout {
+	return layout{positions: s.table.ordered, weights: doubts || s.table.summed >= 0}
+}
+
 func (s *seriesStore) add(at mark, r *row) {
 	element := s.buckets[r.key]
 	if element == nil {
@@ -94,14 +51,14 @@ func (s *seriesStore) add(at mark, r *row) {
 	}
 	switch {
 	case s.table.shape == latest && sure:
-		b.sure.marks = append(b.sure.marks[:0], at)
+		b.sure.replace(at)
 	case s.table.shape == latest:
-		b.doubts[1].marks = append(b.doubts[1].marks[:0], at)
+		b.doubts[1].replace(at)
 	case sure:
-		b.sure.add(at, weight.low, s.table.summed >= 0)
+		b.sure.add(at, weight.low.clamp(), s.layout(false))
 	default:
-		b.doubts[0].add(at, weight.low, true)
-		b.doubts[1].add(at, weight.high, true)
+		b.doubts[0].add(at, weight.low.clamp(), s.layout(true))
+		b.doubts[1].add(at, weight.high.clamp(), s.layout(true))
 	}
 	b.trim(s.table.window.start(at.time))
 }
@@ -142,11 +99,11 @@ func (s *seriesStore) matching(v *view) [2]*bucket {
 
 func (s *seriesStore) last(v *view) (sure, possible int64) {
 	last := func(t *track) int64 {
-		if len(t.marks) == 0 || t.marks[0].time < v.start {
+		if len(t.pages) == 0 || t.pages[0].last.time < v.start {
 			return -1
 		}
-		v.f.saw(t.marks[0].time)
-		return t.marks[0].position
+		v.f.saw(t.pages[0].last.time)
+		return t.pages[0].last.position
 	}
 	sure, possible = -1, -1
 	for _, b := range s.matching(v) {
@@ -160,20 +117,14 @@ func (s *seriesStore) last(v *view) (sure, possible int64) {
 }
 
 func (s *seriesStore) total(v *view, position int64) (total bounds) {
-	from := func(t *track) wide {
-		i := t.first(v.start, position)
-		if v.f.witness != nil {
-			for _, at := range t.marks[i:] {
-				v.f.witness(at.time)
-			}
-		}
-		return t.from(i)
+	from := func(t *track, doubts bool) wide {
+		return t.from(mark{v.start, position}, s.layout(doubts), v.f.witness)
 	}
 	for _, b := range s.matching(v) {
 		if b != nil {
-			sure := from(&b.sure)
+			sure := from(&b.sure, false)
 			if total = total.plus(bounds{sure, sure}); b.doubts != nil {
-				total = total.plus(bounds{from(&b.doubts[0]), from(&b.doubts[1])})
+				total = total.plus(bounds{from(&b.doubts[0], true), from(&b.doubts[1], true)})
 			}
 		}
 	}
@@ -195,21 +146,7 @@ func (s *seriesStore) encode(out []byte) []byte {
 		newest = b.newest
 		out = appendBool(out, b.doubts != nil)
 		for _, t := range b.tracks() {
-			out = t.encode(out, b.newest, s.table.ordered)
-		}
-	}
-	return out
-}
-
-func (t *track) encode(out []byte, origin int64, ordered bool) []byte {
-	out = appendBool(binary.AppendUvarint(out, uint64(len(t.marks))), t.before != nil)
-	last := mark{time: origin}
-	for i, at := range t.marks {
-		if out = binary.AppendVarint(out, at.time-last.time); ordered {
-			out = binary.AppendVarint(out, at.position-last.position)
-		}
-		if last = at; t.before != nil {
-			out = binary.AppendVarint(out, t.from(i).minus(t.from(i+1)).clamp())
+			out = t.encode(out, b.newest)
 		}
 	}
 	return out
@@ -224,26 +161,8 @@ func (s *seriesStore) decode(d *decoder) {
 			b.doubts = new([2]track)
 		}
 		for _, t := range b.tracks() {
-			t.decode(d, newest, s.table.ordered)
+			t.decode(d, newest)
 		}
 		s.buckets[b.key] = s.byAge.PushBack(b)
-	}
-}
-
-func (t *track) decode(d *decoder, origin int64, ordered bool) {
-	n, weighed := d.count(), d.bool()
-	if t.marks = make([]mark, 0, n+n/8); weighed {
-		t.before = make([]wide, 0, n+n/8)
-	}
-	at := mark{time: origin}
-	for range n {
-		var weight int64
-		if at.time += d.int(); ordered {
-			at.position += d.int()
-		}
-		if weighed {
-			weight = d.int()
-		}
-		t.add(at, widen(weight), weighed)
 	}
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // snapshotVersion is part of a Program's Key. Change it with the encoding or the meaning of any table.
-const snapshotVersion = 1
+const snapshotVersion = 2
 
 var errDamaged = errors.New("the snapshot of the rules' history is damaged")
 
