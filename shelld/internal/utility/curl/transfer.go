@@ -19,6 +19,9 @@ import (
 	"boxwood/shelld/internal/utility/gnu"
 )
 
+// refusedHeader marks a reply in which the gateway gives a denial.
+const refusedHeader = "X-Strands-Box-Egress"
+
 var errTransient = errors.New("the server may answer later")
 
 // A transfer is one URL, with its redirects.
@@ -169,6 +172,14 @@ func (t *transfer) deliver() (failure error) {
 		if err := t.save(t.options.Value("D", ""), bytes.NewReader(t.heads.Bytes())); err != nil {
 			return err
 		}
+	}
+	if t.response.Header.Get(refusedHeader) != "" && (t.options.Has("f") || t.output.Name != "") { // the reason would go unseen
+		reason, _ := io.ReadAll(io.LimitReader(t.response.Body, 4096))
+		t.Warnf("%s", bytes.TrimSpace(reason))
+		t.response.Body = struct {
+			io.Reader
+			io.Closer
+		}{bytes.NewReader(reason), t.response.Body}
 	}
 	if code >= 400 && t.options.Has("f", "fail-with-body") {
 		if failure = faultf(22, "The requested URL returned error: %d", code); t.options.Has("f") {

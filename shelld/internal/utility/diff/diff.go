@@ -1,4 +1,6 @@
-// Package diff holds diff, cmp and patch.
+// Package diff holds diff, cmp and patch. The search for changes is written here
+// because go-udiff's stops looking for the shortest answer after 100 edits, and
+// breaks ties otherwise than GNU diff, whose hunks agents expect.
 package diff
 
 import (

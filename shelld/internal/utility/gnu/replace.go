@@ -83,7 +83,10 @@ func (d *Draft) startSpill() (err error) {
 	if d.spill != nil {
 		return nil
 	}
-	d.spillTo = d.program.nameBeside(d.name)
+	d.spillTo = d.name
+	if _, err := d.program.Files.Lstat(d.name); err == nil {
+		d.spillTo = d.program.nameBeside(d.name)
+	}
 	if d.spill, err = d.create(d.spillTo); err == nil {
 		_, err = d.spill.Write(d.held)
 	}
@@ -109,11 +112,13 @@ func (d *Draft) Commit() error {
 	if err := d.spill.Close(); err != nil {
 		return err
 	}
-	err := d.program.Files.Rename(d.spillTo, d.name)
-	if err == nil {
-		d.spill = nil
+	if d.spillTo != d.name {
+		if err := d.program.Files.Rename(d.spillTo, d.name); err != nil {
+			return err
+		}
 	}
-	return err
+	d.spill = nil
+	return nil
 }
 
 // overwrite extends the file first, so that a full disk leaves it as it was.
