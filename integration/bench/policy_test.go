@@ -12,12 +12,12 @@ import (
 	"boxwood/services/vocabulary"
 )
 
-// engineRules are the kinds of rule on history, each for one host.
+// engineRules are the kinds of rule on history.
 var engineRules = []struct{ name, condition string }{
-	{"count", `rate_limit(1000000000, 1d, EVENT{ output.status: 200 })`},
-	{"sum", `budget(1000000000000, 1d, input.body_bytes, EVENT)`},
+	{"count", `rate_limit(1000000000NUMBER, 1d, EVENT{ output.status: 200 })`},
+	{"sum", `budget(1000000000000NUMBER, 1d, input.body_bytes, EVENT)`},
 	{"since", `temporal { !EVENT{ output.status: 200 } since within 1d EVENT{ output.status: 500 } }`},
-	{"keyed", `rate_limit(1000000000, 1d, EVENT{ input.path: context.input.path })`},
+	{"keyed", `rate_limit(1000000000NUMBER, 1d, EVENT{ input.path: context.input.path })`},
 }
 
 // benchEngine is an engine that is fed requests and their responses.
@@ -28,13 +28,19 @@ type benchEngine struct {
 	acts  []vocabulary.Act
 }
 
-func newBenchEngine(b *testing.B, condition string, rules int) *benchEngine {
+// newBenchEngine loads some rules, and spreads its requests over as many hosts. Each rule has a host of its
+// own or, if they are alike, all are for every host.
+func newBenchEngine(b *testing.B, condition string, rules int, alike bool) *benchEngine {
 	var text strings.Builder
 	text.WriteString("permit (principal, action, resource);\n")
 	for i := range rules {
 		host := strconv.Quote("host" + strconv.Itoa(i))
-		fmt.Fprintf(&text, "forbid (principal, action == Box::Action::\"http:request\", resource) when { context.input.host == %s && %s };\n",
-			host, strings.ReplaceAll(condition, "EVENT", `Box::Action::"http:request"::response{ input.host: `+host+` }`))
+		guard, pattern := "context.input.host == "+host, "input.host: "+host
+		if alike {
+			guard, pattern = "true", ""
+		}
+		fmt.Fprintf(&text, "forbid (principal, action == Box::Action::\"http:request\", resource) when { %s && %s };\n", guard,
+			strings.NewReplacer("NUMBER", strconv.Itoa(i), "EVENT", `Box::Action::"http:request"::response{ `+pattern+` }`).Replace(condition))
 	}
 	loaded, err := policy.Load([]policy.Source{{Name: "bench.dw", Text: text.String()}}, policy.Options{})
 	if err != nil {
@@ -63,7 +69,7 @@ func (e *benchEngine) feed(b *testing.B, n int, step time.Duration) {
 // fastestOf times each task in turn, several times over, and returns each one's least nanoseconds.
 func fastestOf(tasks ...func()) []float64 {
 	least := make([]float64, len(tasks))
-	for round := range 15 {
+	for round := range 10 {
 		for i, task := range tasks {
 			start := time.Now()
 			task()
@@ -85,10 +91,10 @@ func liveHeap() float64 {
 // BenchmarkPolicyEngine times a decision with its outcome in the engine alone, where no bus or disk hides
 // a cost that grows. The windows are full, so an event leaves for each that enters.
 func BenchmarkPolicyEngine(b *testing.B) {
-	const day, batch, million = 24 * time.Hour, 4000, 1_000_000
+	const day, batch, million = 24 * time.Hour, 2000, 1_000_000
 	for _, kind := range engineRules {
 		b.Run(kind.name, func(b *testing.B) {
-			small, large := newBenchEngine(b, kind.condition, 1), newBenchEngine(b, kind.condition, 1)
+			small, large := newBenchEngine(b, kind.condition, 1, false), newBenchEngine(b, kind.condition, 1, false)
 			empty := liveHeap()
 			large.feed(b, million, day/million)
 			b.ReportMetric((liveHeap()-empty)/million, "bytes/event")
@@ -106,9 +112,11 @@ func BenchmarkPolicyEngine(b *testing.B) {
 				large.feed(b, 1, day/million)
 			})[0]/1e6, "ms-restore-and-decide")
 
-			few, many := newBenchEngine(b, kind.condition, 10), newBenchEngine(b, kind.condition, 1000)
-			took = fastestOf(func() { few.feed(b, batch, time.Second) }, func() { many.feed(b, batch, time.Second) })
-			b.ReportMetric(took[1]/took[0], "x-1000-rules/10")
+			for metric, alike := range map[string]bool{"x-1000-rules/10": false, "x-1000-alike-rules/10": true} {
+				few, many := newBenchEngine(b, kind.condition, 10, alike), newBenchEngine(b, kind.condition, 1000, alike)
+				took = fastestOf(func() { few.feed(b, batch, time.Second) }, func() { many.feed(b, batch, time.Second) })
+				b.ReportMetric(took[1]/took[0], metric)
+			}
 		})
 	}
 }
@@ -117,7 +125,7 @@ func BenchmarkPolicyEngine(b *testing.B) {
 func BenchmarkPolicyLoad(b *testing.B) {
 	for _, rules := range []int{10, 1000} {
 		b.Run(strconv.Itoa(rules), func(b *testing.B) {
-			b.ReportMetric(fastestOf(func() { newBenchEngine(b, engineRules[0].condition, rules) })[0], "ns/op")
+			b.ReportMetric(fastestOf(func() { newBenchEngine(b, engineRules[0].condition, rules, false) })[0], "ns/op")
 		})
 	}
 }

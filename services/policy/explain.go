@@ -1,11 +1,9 @@
 package policy
 
 import (
-	"maps"
 	"slices"
 
 	"boxwood/services/dogwood/monitor"
-	"boxwood/services/dogwood/sieve"
 	"boxwood/services/vocabulary"
 )
 
@@ -58,10 +56,7 @@ func (r *Rules) Unmatched(act *vocabulary.Act) bool {
 	if s.plan == nil {
 		return false
 	}
-	read := func(path *monitor.Path) sieve.Reading { return s.Field(path).Reading() }
-	ids := slices.AppendSeq(s.plan.sieve.Select(nil, read), maps.Values(s.plan.sleepers))
-	return !slices.ContainsFunc(ids, func(i int) bool {
-		rule := s.plan.rules[i]
+	return !slices.ContainsFunc(s.plan.rules, func(rule planned) bool {
 		return (!rule.forbids || rule.Blocks == nil && !rule.asks) && s.mightApply(rule.rule)
 	})
 }

@@ -14,8 +14,8 @@ import (
 
 // The index and the gates may skip a rule only where Cedar would find that it does not apply.
 func TestIndexSkipsNoRuleThatApplies(t *testing.T) {
-	applied := 0
-	for seed := range uint64(60) {
+	applied, families := 0, 0
+	for seed := range uint64(20) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 		host := func() string { return pick("a", "ab", "b", "ba", "aba", "c") }
@@ -24,22 +24,25 @@ func TestIndexSkipsNoRuleThatApplies(t *testing.T) {
 			if depth > 0 && random.IntN(3) > 0 {
 				return pick("", "", "", "!") + "(" + test(depth-1) + pick(" && ", " && ", " || ") + test(depth-1) + ")"
 			}
-			event := `Box::Action::"http:request"::response{ input.host: "` + host() + `" }`
+			event := `Box::Action::"http:request"::response{ input.host: ` + pick(`"`+host()+`"`, `"a"`, "context.input.host") + ` }`
+			window, limit := pick("1s", "3s", "5s", "9s"), pick("0", "1", "2", "3", "4")
 			return pick(
 				`context.input.host `+pick("==", "==", "!=")+` "`+host()+`"`,
 				`context.input.host like "`+pick("", "*")+host()+pick("", "*", "*a")+`"`,
 				`["`+host()+`", "`+host()+`"].contains(context.input.host)`,
 				`context.input.port == `+pick("443", "80"),
 				`(context.input has amount && context.input.amount == 1)`,
-				`rate_limit(`+pick("0", "1", "2")+`, 5s, `+event+`)`,
-				`only_after(3s, `+event+`)`,
+				`rate_limit(`+limit+`, `+window+`, `+event+`)`,
+				`only_after(`+window+`, `+event+`)`,
+				`temporal { `+limit+` - count_within(`+window+`, `+event+`) `+pick("<", ">=", "==")+` 1 }`,
 			)
 		}
 		var text strings.Builder
-		for range 40 {
-			fmt.Fprintf(&text, "@ask %s %s { %s };\n", forbidHTTP, pick("when", "when", "unless"), test(2))
+		for range 150 {
+			fmt.Fprintf(&text, "@ask %s %s { %s };\n", forbidHTTP, pick("when", "when", "unless"), test(random.IntN(3)))
 		}
 		b := newBox(t, permitAll+text.String())
+		families += len(b.rules.families)
 		for range 30 {
 			a := post(host(), pick("", `{"amount":1}`, `{"amount":2}`))
 			b.wait(time.Duration(random.IntN(3)) * time.Second)
@@ -61,7 +64,7 @@ func TestIndexSkipsNoRuleThatApplies(t *testing.T) {
 			b.end(b.decide(a, Approved).Verdict, vocabulary.Response, vocabulary.Output{})
 		}
 	}
-	if applied < 1000 {
-		t.Errorf("rules applied only %d times", applied)
+	if applied < 1000 || families < 20 {
+		t.Errorf("rules applied %d times, in %d families", applied, families)
 	}
 }

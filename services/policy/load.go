@@ -60,6 +60,7 @@ type Rules struct {
 	program  *monitor.Program
 	rules    []*rule
 	plans    map[types.EntityUID]*plan
+	families []*family
 	fleet    []*rule
 	key      string
 	warnings []string
@@ -85,6 +86,9 @@ func Load(sources []Source, options Options) (r *Rules, err error) {
 		}
 	}
 	loading.checkTemporalPermits()
+	if err := loading.findFamilies(); err != nil {
+		return nil, err
+	}
 	loading.program.Finish()
 	loading.plan()
 	loading.key = loading.program.Key()

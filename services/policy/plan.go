@@ -17,8 +17,9 @@ type plan struct {
 	rules []planned
 	reads reads
 	sieve *sieve.Sieve[*monitor.Path]
-	// A rule that the sieve cannot set apart, and that cannot apply while one of its blocks has seen
-	// nothing, is found by that block.
+	// A rule that the sieve cannot set apart is found through its family. Failing that, if it cannot apply
+	// while one of its blocks has seen nothing, it is found by that block.
+	branches []branch
 	sleepers map[int]int
 	sleeping []uint64
 }
@@ -50,7 +51,7 @@ func (r *Rules) plan() {
 		}
 	}
 	for _, p := range r.plans {
-		p.index()
+		p.index(r.families)
 	}
 }
 
@@ -73,23 +74,42 @@ func (r planned) sleepsOn() int {
 	return slices.IndexFunc(r.gates, func(g gate) bool { return g.opens(g.block.Idle) == monitor.No })
 }
 
-func (p *plan) index() {
+func (p *plan) index(families []*family) {
 	items := make([]sieve.Item[*monitor.Path], len(p.rules))
 	for i, rule := range p.rules {
 		if items[i].ID = i; !rule.unchecked {
-			items[i].Clauses, items[i].Spare = rule.clauses, rule.sleepsOn() >= 0
+			items[i].Clauses, items[i].Spare = rule.clauses, len(rule.gates) > 0
 		}
 	}
 	var spared []int
-	p.sieve, spared = sieve.New(items)
-	p.sleepers = map[int]int{}
-	for _, i := range spared {
-		block := p.rules[i].gates[p.rules[i].sleepsOn()].block.ID
-		for len(p.sleeping) <= block/64 {
-			p.sleeping = append(p.sleeping, 0)
-		}
-		p.sleepers[block], p.sleeping[block/64] = i, p.sleeping[block/64]|1<<(block%64)
+	if p.sieve, spared = sieve.New(items); spared == nil {
+		return
 	}
+	places := map[*rule]int{}
+	for _, i := range spared {
+		places[p.rules[i].rule] = i
+	}
+	for _, f := range families {
+		if b, ok := f.prune(places); ok {
+			p.branches = append(p.branches, b)
+		}
+	}
+	p.sleepers = map[int]int{}
+	for _, i := range places {
+		if gate := p.rules[i].sleepsOn(); gate >= 0 {
+			p.sleep(i, p.rules[i].gates[gate].block.ID)
+		} else {
+			items[i].Spare = false
+		}
+	}
+	p.sieve, _ = sieve.New(items)
+}
+
+func (p *plan) sleep(rule, block int) {
+	for len(p.sleeping) <= block/64 {
+		p.sleeping = append(p.sleeping, 0)
+	}
+	p.sleepers[block], p.sleeping[block/64] = rule, p.sleeping[block/64]|1<<(block%64)
 }
 
 // candidates appends, in the order written, the rules that might apply to the staged request.
@@ -99,6 +119,9 @@ func (p *plan) candidates(ids []int, s *subject, state *monitor.State) []int {
 		for word &= state.Awake()[i]; word != 0; word &= word - 1 {
 			ids = append(ids, p.sleepers[i*64+bits.TrailingZeros64(word)])
 		}
+	}
+	for i := range p.branches {
+		ids = p.branches[i].candidates(ids, state)
 	}
 	return sieve.Settle(ids)
 }
