@@ -34,7 +34,9 @@ func (d Dir) File(name string) string { return filepath.Join(string(d), name) }
 func (d Dir) KeysFile() string { return d.File(keysName) }
 
 // segment returns the path of the segment that starts with entry first.
-func (d Dir) segment(first uint64) string { return d.File(fmt.Sprintf("%020d%s", first, segmentSuffix)) }
+func (d Dir) segment(first uint64) string {
+	return d.File(fmt.Sprintf("%020d%s", first, segmentSuffix))
+}
 
 // segments lists the first entry of each segment, in order. A box that has never run has none.
 func (d Dir) segments() ([]uint64, error) {
