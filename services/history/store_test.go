@@ -185,18 +185,18 @@ func TestABadBatchStoresNothing(t *testing.T) {
 }
 
 func TestRetention(t *testing.T) {
-	const n = 3000 // a second apart, in about 900 KiB
+	const n = 3000 // a second apart, in about 1.1 MiB
 	for name, test := range map[string]struct {
 		options             history.Options
 		horizon             time.Duration
 		received            uint64
 		earliest, keptSince uint64
 	}{
-		"by size":              {small, 0, n, 2000, 2400},
+		"by size":              {small, 0, n, 2300, 2550},
 		"by age":               {history.Options{MaxAge: 1000 * time.Second}, 0, n, 1700, 2000},
 		"not within a window":  {small, 2000 * time.Second, n, 700, 1000},
 		"not before it's sent": {small, 0, 500, 200, 501},
-		"within both limits":   {history.Options{MaxAge: time.Hour, MaxBytes: 1 << 20}, 0, n, 1, 1},
+		"within both limits":   {history.Options{MaxAge: time.Hour, MaxBytes: 2 << 20}, 0, n, 1, 1},
 	} {
 		w := historytest.Open(t, history.In(t.TempDir()), test.options)
 		w.Add(historytest.Start("long"))
