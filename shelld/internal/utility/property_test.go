@@ -35,7 +35,7 @@ func TestPatchUndoesDiff(t *testing.T) {
 	}
 }
 
-func TestDiffIsShortest(t *testing.T) {
+func TestAMinimalDiffIsShortest(t *testing.T) {
 	t.Parallel()
 	f, random := newFolder(t), rand.New(rand.NewPCG(3, 4))
 	for range 50 {
@@ -51,7 +51,7 @@ func TestDiffIsShortest(t *testing.T) {
 			}
 		}
 		f.write("f", old)
-		output := f.run(changed, "diff", "f", "-").stdout
+		output := f.run(changed, "diff", "-d", "f", "-").stdout
 		if got, want := strings.Count(output, "\n< ")+strings.Count(output, "\n> "), len(a)+len(b)-2*shared[len(b)]; got != want {
 			t.Fatalf("%d edits from %q to %q, want %d", got, old, changed, want)
 		}

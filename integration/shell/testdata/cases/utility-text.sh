@@ -36,7 +36,7 @@ exec 2>&1
 seq 3 | sort -c; echo $?; printf 'b\na\n' | sort -c; echo $?; printf 'a\na\n' | sort -Cu; echo $?; sort nope; echo $?; sort -k0 /dev/null; sort -t ab /dev/null; sort -nh /dev/null; printf b > x; printf a > y; sort x y; seq 50 | sort -R | sort -n | cksum; seq 30000 | sort -r | cksum
 #### tee
 exec 2>&1
-echo a | tee x y; echo b | tee -a x no/z; echo $?; cat x y; echo c | tee /dev/stderr >/dev/null; echo d | tee >(cat > p) >/dev/null; wait $!; cat p
+echo a | tee x y; echo b | tee -a x no/z; echo $?; cat x y; echo c | tee /dev/stderr >/dev/null; echo d | tee >(tr d D) >/dev/null | cat
 #### paste
 exec 2>&1
 seq 3 > a; seq 2 > b; paste a b; paste -d, b a; paste -s a b; seq 5 | paste - -; paste -sd'+-' a; paste -d'\n' a b; paste -sd '' a; paste -d'\0' a b; paste nope

@@ -1,9 +1,6 @@
 package diff
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // A change replaces the lines [0][0]:[0][1] of the old text with [1][0]:[1][1] of the new.
 type change [2][2]int
@@ -11,7 +8,7 @@ type change [2][2]int
 // align finds the changes between two texts whose lines are given as numbers.
 // Among equally short answers it chooses as GNU diff does, which looks no further
 // than margin lines into what the texts share at their ends.
-func align(texts [2][]int, margin int, alive func()) (changes []change) {
+func align(texts [2][]int, margin int, minimal bool, alive func()) (changes []change) {
 	before, after := 0, 0
 	shortest := min(len(texts[0]), len(texts[1]))
 	for before < shortest && texts[0][before] == texts[1][before] {
@@ -25,7 +22,7 @@ func align(texts [2][]int, margin int, alive func()) (changes []change) {
 	for side, text := range texts {
 		texts[side] = text[before : len(text)-after]
 	}
-	changed := search(texts, alive)
+	changed := search(texts, minimal, alive)
 	slide(texts[0], changed[0], changed[1])
 	slide(texts[1], changed[1], changed[0])
 	for i, j := 0, 0; i <= len(texts[0]); i, j = i+1, j+1 {
@@ -104,17 +101,13 @@ type searcher struct {
 	alive             func()
 }
 
-func search(texts [2][]int, alive func()) [2]marks {
+func search(texts [2][]int, minimal bool, alive func()) [2]marks {
 	s := searcher{alive: alive}
 	var kept [2][]int
-	for side, text := range texts { // a line that the other text lacks is changed, and needs no search
-		others := make([]bool, 1+slices.Max(slices.Concat([]int{0}, texts[0], texts[1])))
-		for _, line := range texts[1-side] {
-			others[line] = true
-		}
-		s.changed[side] = make(marks, len(text))
+	for side, text := range texts {
+		s.changed[side] = discards(text, texts[1-side], minimal)
 		for i, line := range text {
-			if s.changed[side][i] = !others[line]; others[line] {
+			if !s.changed[side][i] {
 				kept[side], s.origins[side] = append(kept[side], line), append(s.origins[side], i)
 			}
 		}

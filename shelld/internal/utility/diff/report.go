@@ -42,7 +42,7 @@ func (r *report) analyse(contents [2][]byte) (hunks []hunk) {
 		}
 	}
 	previous := 0
-	for _, c := range align(texts, r.context, r.CheckAlive) {
+	for _, c := range align(texts, r.context, r.options.Has("d"), r.CheckAlive) {
 		reach := 2 * r.context
 		if r.isTrivial(c) {
 			reach = r.context - 1

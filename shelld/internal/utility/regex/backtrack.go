@@ -82,9 +82,7 @@ func (b *backtracker) match(text []byte, from, to int) []int {
 			case opJump:
 				pc = in.x
 			case opAdvance:
-				if b.saved[in.x] == at {
-					pc = in.y
-				}
+				alive = b.saved[in.x] != at
 			case opMatch:
 				if alive = false; best == nil || at > best[1] {
 					b.best = append(b.best[:0], b.saved...)

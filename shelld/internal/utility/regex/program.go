@@ -14,7 +14,7 @@ const (
 	opSave                  // slot x
 	opSplit                 // x, and failing that y
 	opJump                  // x
-	opAdvance               // go to y unless the position has moved since slot x was saved
+	opAdvance               // fail unless the position has moved since slot x was saved
 	opMatch
 )
 
@@ -116,7 +116,7 @@ func (g *program) emitRepeat(n *node) {
 			g.slots++
 			g.add(instruction{op: opSave, x: slot})
 			g.emit(body)
-			exits = append(exits, g.add(instruction{op: opAdvance, x: slot}))
+			g.add(instruction{op: opAdvance, x: slot})
 		}
 		g.add(instruction{op: opJump, x: int32(loop)})
 	}

@@ -125,7 +125,7 @@ func (e *editor) perform(in *instruction) {
 	case 'g':
 		e.pattern, e.ended = append(e.pattern[:0], e.held...), e.heldEnded
 	case 'G':
-		e.pattern = append(append(e.pattern, e.separator), e.held...)
+		e.pattern, e.ended = append(append(e.pattern, e.separator), e.held...), e.heldEnded
 	case 'h':
 		e.held, e.heldEnded = append(e.held[:0], e.pattern...), e.ended
 	case 'H':
@@ -183,7 +183,7 @@ func (e *editor) selects(in *instruction) bool {
 	counted := in.to.kind == 'n' || in.to.kind == '+' || in.to.kind == '*'
 	if in.active && counted {
 		in.active = e.number < in.last
-		return e.number <= in.last
+		return e.number <= in.last || in.to.kind != 'n'
 	}
 	if in.active {
 		in.active = !e.matches(&in.to)
@@ -201,7 +201,7 @@ func (e *editor) selects(in *instruction) bool {
 		in.last = e.number + in.to.step
 	case in.to.kind == '*':
 		step := max(in.to.step, 1)
-		in.last = (e.number + step - 1) / step * step
+		in.last = e.number + step - e.number%step
 	case !counted:
 		in.active = in.to.kind == '/' || !e.matches(&in.to)
 		return true
