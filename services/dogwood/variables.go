@@ -142,6 +142,9 @@ func checkTerm(n *syntax.Node, given names, nested bool) {
 		checkBinder(n, given, nested)
 	default:
 		for _, arg := range n.Args {
+			if n.Op == syntax.Arith && arg.Op == syntax.Wildcard {
+				syntax.Fail(arg.At, "a wildcard has no value to calculate with")
+			}
 			checkTerm(arg, given, nested)
 		}
 	}

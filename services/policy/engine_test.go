@@ -64,6 +64,17 @@ func TestRetryAfterIsWhenTheWindowOpens(t *testing.T) {
 	b.expect("permitted", post("a", ""))
 }
 
+func TestAPermitThatRanOutSaysWhenToRetry(t *testing.T) {
+	b := newBox(t, `permit (principal, action == Box::Action::"http:request", resource)
+		when temporal { count_distinct_within(host, 1m, `+httpOK+`{ input.host: host }) < 2 };`)
+	b.do(post("a", ""))
+	b.wait(10 * time.Second)
+	b.do(post("b", ""))
+	if v := b.expect("no_match", post("c", "")); v.RetryAfter != 50 {
+		t.Errorf("retry after %d s, want 50", v.RetryAfter)
+	}
+}
+
 func TestRateLimitMeansTheSameForRequests(t *testing.T) {
 	b := newBox(t, permitAll+`@id("cap")`+forbidHTTP+`when temporal { rate_limit(2, 1h, Box::Action::"http:request"::request{ input.host: context.input.host }) };`)
 	for _, host := range []string{"a", "b", "a", "b"} {

@@ -42,7 +42,6 @@ type findings struct {
 	permits, forbids, asks      []*rule
 	awaitedForbids, awaitedAsks []*rule
 	awaitedPermit               bool
-	permitHorizon               int64
 }
 
 func (f *findings) add(rule *rule, truth monitor.Truth, awaited bool) {
@@ -50,7 +49,6 @@ func (f *findings) add(rule *rule, truth monitor.Truth, awaited bool) {
 	switch {
 	case !rule.forbids && truth != monitor.Yes:
 		f.awaitedPermit = f.awaitedPermit || awaited
-		f.permitHorizon = max(f.permitHorizon, rule.horizon)
 		return
 	case truth == monitor.No:
 		return
@@ -122,7 +120,7 @@ func (e *Engine) conclude(s *subject, f *findings) (d Decision, horizon int64) {
 	case len(f.forbids) > 0:
 		return Decision{Verdict: verdictOf(vocabulary.Forbidden, f.forbids)}, lifting(f.forbids)
 	case !allowed && !f.awaitedPermit:
-		return Decision{Verdict: noMatch}, f.permitHorizon
+		return Decision{Verdict: noMatch}, s.plan.permitHorizon
 	case len(f.awaitedForbids) > 0:
 		return Decision{Status: Hangs, Verdict: verdictOf(vocabulary.Forbidden, f.awaitedForbids)}, 0
 	case !allowed:

@@ -21,6 +21,7 @@ type literal struct {
 	// Which kinds of action the field may belong to, since several have a path and a method.
 	files, http, mcp bool
 	shared           bool // the rule is for many boxes
+	namesHome        bool // the rule has another literal for paths under the home
 }
 
 func (l *literal) applyTo(action types.EntityUID) {
@@ -33,6 +34,7 @@ func (l *literal) applyTo(action types.EntityUID) {
 // literals that no request can have.
 func (r *Rules) checkLiterals(rule *rule, shared bool) {
 	scope := literal{shared: shared}
+	scope.namesHome = slices.ContainsFunc(rule.written.Tokens, func(t syntax.Token) bool { return strings.HasPrefix(t.Text, `"~`) })
 	ownActions := false
 	for _, action := range r.actions.all {
 		if !action.isTool() && rule.covers(action) {
@@ -143,7 +145,7 @@ func (r *Rules) checkPath(l literal) []string {
 		syntax.Fail(l.at(), "paths under your home are spelled with ~, so this can never match; write %q", "~"+strings.Join(pieces, "*")[len(home):])
 	case inHome:
 		spelled = r.options.Spell(spelled)
-	case len(pieces) > 1 && len(spelled) > 1 && strings.HasPrefix(home, spelled):
+	case len(pieces) > 1 && spelled != "" && strings.HasPrefix(home, spelled) && !l.namesHome && !l.http && (spelled != "/" || last == ""):
 		r.warn(l.at(), "this pattern misses everything under your home, which is spelled ~")
 	}
 	pieces[0] = spelled

@@ -90,6 +90,7 @@ func TestRefusals(t *testing.T) {
 		{block(`exists (‸p: Text). ` + readEvent + `{ input.path: p }`), "unknown type"},
 		{block(`exists (‸action: String). ` + readEvent + `{ input.path: action }`), "reserved"},
 		{block(`exists (t: Timepoint). tp(t) && ‸t > 1`), "takes a Long"},
+		{block(`exists (n: Long). n == 1 + ‸_`), "no value to calculate"},
 		{block(`exists (t: Long). tp(‸t)`), "takes a Timepoint"},
 		{block(`(sum ‸t for (t: Timepoint). where tp(t)) > 1`), "only a Long"},
 		{block(`count_within(1h, ` + readEvent + `{}) > ‸9223372036854775808`), "out of range"},
@@ -129,6 +130,7 @@ func TestWarnings(t *testing.T) {
 		{forbidRead + `when { context.input.path == ‸"./src/*" };`, "only after `like`"},
 		{forbidRead + `when { context.input.path == ‸"./../x" };`, "/../"},
 		{forbidRead + `when { context.input.path like ‸"/home/*" };`, "misses everything under your home"},
+		{forbidRead + `when { under(‸"/") };`, "misses everything under your home"},
 		{forbidHTTP + `when { context.input.host == ‸"https://a.com" };`, "no scheme"},
 		{forbidHTTP + `when { context.input.host == ‸"A.com" };`, "lower case"},
 		{forbidHTTP + `when { context.input.host == ‸"*.a.com" };`, "only after `like`"},
@@ -169,6 +171,7 @@ func TestSoundRulesGetNoWarning(t *testing.T) {
 		forbidHTTP + `when { context.input.path == "/v1/" && context.input.host == "::1" };`,
 		forbidRead + `when { context.input.path == "/" || under("${BOX_GIT_DIR}/hooks") || context.input.path like "*.pem" };`,
 		`forbid (principal, action in [Box::Action::"fs:other", Box::Action::"fs:read"], resource);`,
+		forbidRead + `when { under("/") || under("~") };`,
 		`def cedar under(?x) { ?x };` + forbidRead + `when guardrails { under(true) };`,
 	} {
 		rules := load(t, text, testOptions())

@@ -16,6 +16,9 @@ type plan struct {
 	*action
 	rules []planned
 	reads reads
+	// permitHorizon is how long time alone may take to bring a permit into force.
+	permitHorizon int64
+
 	sieve *sieve.Sieve[*monitor.Path]
 	// A rule that the sieve cannot set apart is found through its family. Failing that, if it cannot apply
 	// while one of its blocks has seen nothing, it is found by that block.
@@ -56,7 +59,9 @@ func (r *Rules) plan() {
 }
 
 func (p *plan) add(rule planned) {
-	p.rules = append(p.rules, rule)
+	if p.rules = append(p.rules, rule); !rule.forbids {
+		p.permitHorizon = max(p.permitHorizon, rule.horizon)
+	}
 	for _, conjunct := range rule.conjuncts {
 		contextReads(conjunct, p.reads.add)
 	}

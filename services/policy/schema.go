@@ -105,6 +105,9 @@ type action struct {
 
 func (a *action) isTool() bool { return a.uid.Type != boxActions }
 
+// lendsCaller reports whether a tool's input gets the field caller, which a rule that names no action may read.
+func (a *action) lendsCaller() bool { return a.isTool() && a.arguments.properties["caller"] == nil }
+
 // actions is the vocabulary of one box.
 type actions struct {
 	all     []*action

@@ -95,12 +95,11 @@ func (s *subject) inputField(path []string) monitor.Value {
 		if field := vocabulary.Find(s.plan.input, path[0]); field != nil {
 			return monitorValue(field, field.Read(s.act, nil))
 		}
+		if path[0] == "caller" && s.plan.lendsCaller() {
+			return monitor.String(s.act.Caller)
+		}
 	}
-	value := s.arguments.field(path)
-	if value == (monitor.Value{}) && path[0] == "caller" {
-		return monitor.String(s.act.Caller)
-	}
-	return value
+	return s.arguments.field(path)
 }
 
 func (s *subject) outputField(path []string) monitor.Value {
@@ -187,8 +186,7 @@ func (s *subject) input(c *converter) (types.RecordMap, error) {
 	if read == nil || s.plan.arguments == nil {
 		return input, nil
 	}
-	// A rule that names no action may read the caller of any act.
-	if s.plan.isTool() && s.plan.arguments.properties["caller"] == nil && read.members["caller"] != nil {
+	if s.plan.lendsCaller() && read.members["caller"] != nil {
 		input["caller"] = types.String(s.act.Caller)
 	}
 	root, err := s.arguments.root()
