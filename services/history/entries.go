@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
+	"runtime"
 	"slices"
 	"time"
 
@@ -24,6 +24,8 @@ type Range struct {
 	NoOutcomes bool
 	// Containing leaves out the entries whose stored line has none of these texts, without parsing them.
 	Containing [][]byte
+	// Parallel parses on several processors.
+	Parallel bool
 	// Follow waits for more entries at the end. It calls Idle, if set, each time that it starts to wait.
 	Follow bool
 	Idle   func()
@@ -45,37 +47,43 @@ func (d Dir) each(ctx context.Context, r Range, visit func(*bus.Entry) bool) err
 		return err
 	}
 	defer cursor.Close()
-	for idle := false; r.Through == 0 || cursor.Position().N < r.Through; {
-		line, err := cursor.Next()
-		switch {
-		case errors.Is(err, io.EOF) && r.Follow:
-			if !idle && r.Idle != nil {
-				r.Idle()
-			}
-			idle = true
-			if !Sleep(ctx, pollPeriod) {
-				return nil
-			}
-			continue
-		case errors.Is(err, io.EOF):
+	p := parser{visit: func(entry *bus.Entry) bool {
+		at := entry.Date()
+		ended := !r.Until.IsZero() && !at.Before(r.Until)
+		return !ended && (entry.Seq < r.From || at.Before(r.Since) || visit(entry))
+	}}
+	if r.Parallel {
+		p.ahead = min(runtime.GOMAXPROCS(0), 8)
+	}
+	for idle := false; ; idle = true {
+		before := cursor.Position().N
+		err := r.readInto(&p, cursor)
+		atEnd := errors.Is(err, io.EOF)
+		switch p.drain(0); {
+		case p.stopped:
+			return p.err
+		case !atEnd:
+			return err
+		case !r.Follow:
 			return nil
-		case err != nil:
+		case r.Idle != nil && (!idle || cursor.Position().N > before):
+			r.Idle()
+		}
+		if !Sleep(ctx, pollPeriod) {
+			return nil
+		}
+	}
+}
+
+// readInto returns io.EOF if the history ends before the range does.
+func (r *Range) readInto(p *parser, cursor *Cursor) error {
+	for !p.stopped && (r.Through == 0 || cursor.Position().N < r.Through) {
+		line, err := cursor.Next()
+		if err != nil {
 			return err
 		}
-		idle = false
-		if r.skips(line) {
-			continue
-		}
-		entry := new(bus.Entry)
-		if err := bus.Unmarshal(line, entry); err != nil {
-			return fmt.Errorf("record %d: %w", cursor.Position().N, err)
-		}
-		at := entry.Date()
-		if !r.Until.IsZero() && !at.Before(r.Until) {
-			return nil
-		}
-		if entry.Seq >= r.From && !at.Before(r.Since) && !visit(entry) {
-			return nil
+		if !r.skips(line) {
+			p.add(line)
 		}
 	}
 	return nil

@@ -30,7 +30,7 @@ func TestARangeGivesWhatAScanWould(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		edge := rapid.OneOf(rapid.Just(0), rapid.IntRange(1, n+2), rapid.IntRange(250, 254))
 		from, through, since, until := edge.Draw(t, "from"), edge.Draw(t, "through"), edge.Draw(t, "since"), edge.Draw(t, "until")
-		r := history.Range{From: uint64(from), Through: uint64(through), Since: timeOf(since)}
+		r := history.Range{From: uint64(from), Through: uint64(through), Since: timeOf(since), Parallel: rapid.Bool().Draw(t, "parallel")}
 		if until > 0 {
 			r.Until = timeOf(until)
 		}

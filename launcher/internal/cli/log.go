@@ -80,6 +80,7 @@ func filterFlags(command *cobra.Command) *trail.Filter {
 }
 
 func printLog(dir history.Dir, filter trail.Filter, asJSON bool) error {
+	collectRarely()
 	out, colour := bufio.NewWriterSize(os.Stdout, 64<<10), inColour()
 	filter.Idle = func() { _ = out.Flush() } // the next write reports it
 	for entry, err := range filter.Entries(context.Background(), dir) {

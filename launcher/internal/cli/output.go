@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/google/renameio/v2"
@@ -40,6 +41,10 @@ func outputFlag(command *cobra.Command, fallback string) func(write func(io.Writ
 		return path, file.CloseAtomicallyReplace()
 	}
 }
+
+// collectRarely is for a command that streams the history. It holds a few megabytes and discards
+// gigabytes, so by default it would spend a third of its time collecting garbage.
+func collectRarely() { debug.SetGCPercent(400) }
 
 // inColour reports whether standard output is a terminal whose user has not asked for plain text.
 func inColour() bool {

@@ -38,6 +38,7 @@ undecided grants, and whether the records verify. If they do not, the page says 
 		if err != nil {
 			return err
 		}
+		collectRarely()
 		findings := make(chan []audit.Result)
 		go func() { findings <- audit.Box(c, keys) }()
 		page, unread := report.Build(dir, c.Name, r)

@@ -12,11 +12,12 @@ import (
 	"boxwood/services/vocabulary"
 )
 
-// Texts that a stored line has if it is such an entry. Lines without them need not be parsed.
+// Texts that a stored line has if it is such an entry. Lines without them need not be parsed. Each starts
+// with a rare byte, which makes the search several times faster than starting with a quote.
 var (
-	denied   = []byte(`"permit":false`)
-	observed = []byte(`"observed":true`)
-	started  = []byte(`"` + bus.BoxStarted + `"`)
+	denied   = []byte(`permit":false`)
+	observed = []byte(`bserved":true`)
+	started  = []byte(`x_started"`)
 )
 
 // A Filter selects entries. Its conditions on decisions must all hold, and with any of them set, the box's
@@ -65,12 +66,15 @@ func among(wanted []string, values ...string) bool {
 
 // Entries yields what the filter selects, oldest first.
 func (f Filter) Entries(ctx context.Context, dir history.Dir) iter.Seq2[*bus.Entry, error] {
-	f.NoOutcomes = !f.Outcomes
+	f.NoOutcomes, f.Parallel = !f.Outcomes, true
 	switch {
 	case f.starts:
 		f.Containing = [][]byte{started}
-	case (f.Deny || f.Observed) && !f.Permit && !f.Outcomes:
+	case f.Permit || f.Outcomes:
+	case f.Observed:
 		f.Containing = [][]byte{denied, observed}
+	case f.Deny:
+		f.Containing = [][]byte{denied}
 	}
 	return f.Select(dir.Entries(ctx, f.Range))
 }
