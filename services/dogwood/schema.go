@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -131,6 +132,11 @@ func (s *Schema) unknownAction(action types.EntityUID) string {
 			siblings = append(siblings, string(uid.ID))
 		}
 	}
+	for uid := range s.Actions.Actions {
+		if siblings == nil && uid.ID == action.ID {
+			return "unknown action `" + action.String() + "`; did you mean `" + uid.String() + "`?"
+		}
+	}
 	if siblings == nil {
 		return "unknown action `" + action.String() + "`; nothing declares actions of the type " + string(action.Type)
 	}
@@ -173,15 +179,42 @@ func (s *Schema) checkCedar(rule *syntax.Rule, policy *ast.Policy) {
 	}
 	// The validator gives no places, and its errors in no fixed order. The first name that one quotes is
 	// nearly always the mistake.
-	message, at := slices.Min(strings.Split(err.Error(), "\n")), rule.At
+	message := strings.ReplaceAll(slices.Min(strings.Split(err.Error(), "\n")), "__cedar::internal::", "")
+	name := s.firstBadField(policy)
 	if quoted := quotedName().FindStringSubmatch(message); quoted != nil {
 		parts := strings.FieldsFunc(quoted[1], func(r rune) bool { return r == '.' || r == '"' })
-		at = Find(rule, append(parts, "")[max(len(parts)-1, 0)])
+		name = append(parts, "")[max(len(parts)-1, 0)]
 	}
-	if strings.Contains(message, "optional attribute") {
+	switch {
+	case strings.Contains(message, "optional attribute"):
 		message += "; test for it first, as in `context.input has NAME && ...`"
+	case strings.Contains(message, "expected Set<AnyEntity>"):
+		message += "; `in` is for entities, so write [...].contains(VALUE)"
 	}
-	syntax.Fail(at, "%s", message)
+	syntax.Fail(Find(rule, name), "%s", message)
+}
+
+// firstBadField names a field in the first conjunct that fails validation, if there is one.
+func (s *Schema) firstBadField(policy *ast.Policy) (name string) {
+	conjuncts := Conjuncts(policy)
+	bad := sort.Search(len(conjuncts), func(last int) bool {
+		body := ast.True()
+		for _, conjunct := range conjuncts[:last+1] {
+			body = body.And(ast.NewNode(conjunct))
+		}
+		part := *policy
+		part.Conditions = nil
+		return s.validator.Policy("", part.When(body)) != nil
+	})
+	if bad < len(conjuncts) {
+		ast.Inspect(ast.NewNode(conjuncts[bad]), func(n ast.IsNode) bool {
+			if access, ok := n.(ast.NodeTypeAccess); ok && name == "" {
+				name = string(access.Value)
+			}
+			return name == ""
+		})
+	}
+	return name
 }
 
 // admit checks an enum's value, and declares a pending action so that Cedar's validator accepts its name.

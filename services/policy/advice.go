@@ -145,13 +145,6 @@ func requestPrecondition(rule *rule) (at syntax.Pos, found bool) {
 			search(arg, enables != against, past || n.Window != nil && i == len(n.Args)-1)
 		}
 	}
-	for _, conjunct := range rule.conjuncts {
-		mapTests(conjunct, true, func(test ast.IsNode, positive bool) ast.IsNode {
-			if i, ok := syntax.BlockIndex(test); ok {
-				search(rule.Blocks[i], positive != rule.forbids, false)
-			}
-			return test
-		})
-	}
+	rule.eachBlock(func(block *syntax.Node, enables bool) { search(block, enables, false) })
 	return at, found
 }

@@ -149,6 +149,14 @@ func TestNeverAfterReading(t *testing.T) {
 	b.do(post("a", ""))
 }
 
+func TestNeverAfterReadingTakesAFileOrAFolder(t *testing.T) {
+	for path, want := range map[string]string{"/data": "forbidden taint", "/data/a/b": "forbidden taint", "/database": "permitted"} {
+		b := newBox(t, permitAll+`@id("taint")`+forbidHTTP+`when { never_after_reading(1h, "/data") };`)
+		b.do(read(path))
+		b.expect(want, post("a", ""))
+	}
+}
+
 func TestOnlyAfter(t *testing.T) {
 	b := newBox(t, permitAll+`@id("push") forbid (principal, action == Box::Action::"shell:spawn", resource)
 		when { context.input.command == "git push" && only_after(15m,

@@ -32,8 +32,8 @@ func TestIndexSkipsNoRuleThatApplies(t *testing.T) {
 				`["`+host()+`", "`+host()+`"].contains(context.input.host)`,
 				`context.input.port == `+pick("443", "80"),
 				`(context.input has amount && context.input.amount == 1)`,
-				`rate_limit(`+limit+`, `+window+`, `+event+`)`,
-				`only_after(`+window+`, `+event+`)`,
+				`temporal { !!rate_limit(`+limit+`, `+window+`, `+event+`) }`,
+				`temporal { !formerly within `+window+` `+event+` }`,
 				`temporal { `+limit+` - count_within(`+window+`, `+event+`) `+pick("<", ">=", "==")+` 1 }`,
 			)
 		}

@@ -9,8 +9,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"boxwood/bus"
 	"boxwood/launcher/internal/pins"
@@ -19,7 +19,6 @@ import (
 	"boxwood/services/dogwood/syntax"
 	"boxwood/services/ledger"
 	"boxwood/services/policy"
-	"boxwood/services/vocabulary"
 )
 
 // Draft is a policy with all that loading it depends on.
@@ -124,6 +123,8 @@ func (d *Draft) Options() policy.Options {
 	return options
 }
 
+var missingField = regexp.MustCompile("^.*http:request.*(has no .*input\\.|not found)")
+
 // Load compiles the draft. untyped names tools, by server, to try though their schemas are not known.
 func (d *Draft) Load(untyped map[string][]string) (*policy.Rules, error) {
 	sources, options := ledger.Inputs(&d.Policy, d.Tools)
@@ -132,7 +133,7 @@ func (d *Draft) Load(untyped map[string][]string) (*policy.Rules, error) {
 		options.Servers = slices.Sorted(maps.Keys(untyped))
 	}
 	rules, err := policy.Load(sources, options)
-	if err != nil && d.loose && strings.Contains(err.Error(), vocabulary.HTTPRequest) {
+	if err != nil && d.loose && missingField.MatchString(err.Error()) {
 		err = fmt.Errorf("%w\nThere is no box.toml here; if one declares fields of a request, name it with --config.", err)
 	}
 	return rules, err

@@ -73,7 +73,9 @@ func (e *expander) block(at Pos, group []Token) Token {
 	if e.defining != nil {
 		Fail(at, "the body of a cedar macro cannot hold a temporal block; use `def temporal`")
 	}
-	e.blocks = append(e.blocks, asCondition(e.expand(parseBlock(group, (*parser).condition), nil)))
+	block := asCondition(e.expand(parseBlock(group, (*parser).condition), nil))
+	block.Shorthand = e.shorthandAt[block.At]
+	e.blocks = append(e.blocks, block)
 	return Token{tokenBlock, fmt.Sprintf(`(%s::"%d".%s)`, BlockType, len(e.blocks)-1, string(BlockHolds)), at}
 }
 
@@ -132,6 +134,14 @@ func cedarError(tokens []Token, message string) *Error {
 	}
 	if message == "invalid primary" {
 		return Errorf(token.At, "expected a value, found %s", token)
+	}
+	if message == "expected ident" && token.Kind == TokenString {
+		return Errorf(token.At, "expected an entity, written TYPE::%s", token.Text)
+	}
+	for _, named := range slices.Backward(tokens[:min(line, len(tokens))]) {
+		if strings.HasPrefix(message, "`"+named.Text+"`") {
+			return Errorf(named.At, "%s", message)
+		}
 	}
 	return Errorf(token.At, "%s", message)
 }

@@ -75,7 +75,7 @@ func Fail(at Pos, format string, args ...any) {
 	panic(Errorf(at, format, args...))
 }
 
-// Catch, when deferred, turns Fail into an error.
+// Catch turns Fail into an error. It must be deferred.
 func Catch(err *error) {
 	switch failure := recover().(type) {
 	case nil:

@@ -28,9 +28,10 @@ func Parse(file *File, macros Macros) (rules []*Rule, err error) {
 	defer Catch(&err)
 	definitions, sources := split(file)
 	e := &expander{
-		macros:     index(definitions),
-		library:    sync.OnceValue(macros.library),
-		shorthands: sync.OnceValue(macros.shorthands),
+		macros:      index(definitions),
+		shorthandAt: map[Pos]string{},
+		library:     sync.OnceValue(macros.library),
+		shorthands:  sync.OnceValue(macros.shorthands),
 	}
 	if macros.Library != nil {
 		e.library()

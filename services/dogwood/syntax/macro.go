@@ -94,10 +94,12 @@ type expander struct {
 	macros     map[string]*macro
 	library    func() map[string]*macro
 	shorthands func() map[string][]*macro
-	defining   *macro // set while a cedar macro's own body is checked
-	calls      int
-	spent      int
-	blocks     []*Node // of the rule in hand
+	// shorthandAt names the shorthand that is called at a place, which all its own tokens share.
+	shorthandAt map[Pos]string
+	defining    *macro // set while a cedar macro's own body is checked
+	calls       int
+	spent       int
+	blocks      []*Node // of the rule in hand
 }
 
 func (e *expander) spend(at Pos, nodes int) {

@@ -59,6 +59,9 @@ type Node struct {
 	Fields []Field
 	Args   []*Node
 
+	// Shorthand is set on a whole block that begins with the call of one, to the name as written.
+	Shorthand string
+
 	size int // of the expanded tree
 }
 

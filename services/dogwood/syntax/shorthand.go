@@ -49,6 +49,12 @@ func (e *expander) shorthand(name Token, args [][]Token, inBlock bool) []Token {
 	if inBlock && !m.temporal {
 		Fail(name.At, "%s cannot be used inside a temporal block; write when { %s(...) }", name, name.Text)
 	}
+	if e.shorthandAt[name.At] == "" {
+		e.shorthandAt[name.At] = name.Text
+	}
+	for i, param := range m.params {
+		checkArgument(name, param, args[i])
+	}
 	var body []Token
 	for _, token := range inside(m.group) {
 		token.At = name.At
@@ -69,6 +75,35 @@ func (e *expander) shorthand(name Token, args [][]Token, inBlock bool) []Token {
 		return append([]Token{{TokenName, "temporal", name.At}}, enclose("{", body, name.At)...)
 	}
 	return enclose("(", body, name.At)
+}
+
+// checkArgument refuses an argument that does not suit its parameter's name, before a parser can
+// complain of text that the caller never wrote.
+func checkArgument(name Token, param string, arg []Token) {
+	p := &parser{Cursor: Cursor{Tokens: append(slices.Clip(arg), Token{})}}
+	var ok bool
+	var what string
+	switch param {
+	case "?event", "?reset":
+		what, ok = `an event, such as Box::Action::"fs:read"::response{}`, p.condition() != nil
+		if !ok && slices.ContainsFunc(arg, func(t Token) bool { return t.Text == "{" }) {
+			parseBlock(enclose("(", arg, name.At), (*parser).condition) // it says what is wrong in the braces
+		}
+	case "?limit":
+		what, ok = "a whole number", p.operand() != nil
+	case "?window":
+		what, ok = "a length of time in s, m, h or d, such as 10m, or the word run", p.Take("run") || p.span() != nil
+	case "?field":
+		what, ok = "a field, such as input.amount", p.Take("input", ".") && p.Names(".") != nil
+	case "?hosts":
+		what, ok = `a list of one or more hosts, such as ["api.example.com"]`, len(arg) > 2 && arg[0].Kind != TokenString
+		p.Index = len(arg)
+	default:
+		what, ok = "a string", p.Next().Kind == TokenString
+	}
+	if !ok || p.Index != len(arg) {
+		Fail(arg[0].At, "the %s of %s must be %s", strings.ToUpper(param[1:]), name.Text, what)
+	}
 }
 
 func enclose(bracket string, tokens []Token, at Pos) []Token {
