@@ -1,5 +1,12 @@
 package bus
 
+import (
+	"errors"
+	"os"
+
+	"boxwood/services/config"
+)
+
 // FleetdSetup is fleetd's Setup. fleetd is Ready once it has obeyed the fleet's
 // orders, or has found that the cluster cannot be reached.
 type FleetdSetup struct {
@@ -21,4 +28,20 @@ type FleetAccess struct {
 	CA          []byte `json:"ca,omitempty"`
 	Cert        []byte `json:"cert,omitempty"`
 	Key         []byte `json:"key,omitempty"`
+}
+
+// ReadFleetAccess reads the files that a [fleet] table names.
+func ReadFleetAccess(table *config.Fleet) (FleetAccess, error) {
+	access := FleetAccess{URL: table.URL}
+	var failures []error
+	for content, path := range map[*[]byte]string{
+		&access.Credentials: table.Credentials, &access.CA: table.CA, &access.Cert: table.Cert, &access.Key: table.Key,
+	} {
+		if path != "" {
+			var err error
+			*content, err = os.ReadFile(path)
+			failures = append(failures, err)
+		}
+	}
+	return access, errors.Join(failures...)
 }

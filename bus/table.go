@@ -43,6 +43,7 @@ const (
 	VerbRules   Verb = "rules"
 	VerbHalt    Verb = "halt"
 	VerbHeld    Verb = "held"
+	VerbWarn    Verb = "warn"
 	VerbPending Verb = "pending"
 	VerbAnswer  Verb = "answer"
 	VerbBudgets Verb = "budgets"
@@ -76,6 +77,7 @@ var Routes = map[Verb]Route{
 	VerbRules:   {From: who{Launcher}, To: who{Policyd}},
 	VerbHalt:    {From: who{Launcher, Fleetd}, To: who{Policyd}},
 	VerbHeld:    {From: who{Policyd}, To: who{Launcher}},
+	VerbWarn:    {From: who{Policyd}, To: who{Launcher}},
 	VerbPending: {From: who{Operator, Fleetd}, To: who{Policyd}},
 	VerbAnswer:  {From: who{Operator, Fleetd}, To: who{Policyd}},
 	VerbBudgets: {From: who{Operator}, To: who{Policyd}},

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -106,6 +107,12 @@ func (b *Book) Serve(conn *bus.Conn, warn func(format string, args ...any)) erro
 		bus.Serve(conn, bus.VerbOverlay, b.setOverlay),
 		bus.Serve(conn, bus.VerbDigest, b.digest),
 		bus.Serve(conn, bus.VerbPause, b.pause),
+		bus.Serve(conn, bus.VerbWarn, func(_ bus.Identity, text string) (bus.None, error) {
+			for line := range strings.SplitSeq(text, "\n") {
+				warn("%s", line)
+			}
+			return bus.None{}, nil
+		}),
 		bus.Serve(conn, bus.VerbHeld, notifier{b.config, warn}.notify),
 	)
 }

@@ -66,16 +66,23 @@ func (d *decider) learnTools(_ bus.Identity, offered bus.Tools) (bus.ToolsReply,
 		return reply, fmt.Errorf("box.toml declares no MCP server %q", offered.Server)
 	}
 	if tools, news := ledger.WithTools(d.tools, &offered); news != nil {
+		known := d.rules.Warnings()
 		rules, err := ledger.Load(&d.setup.Policy, tools)
 		if err == nil {
 			err = d.adopt(rules)
 		}
 		if err != nil {
 			d.control(bus.Control{Operation: bus.PolicyRefused, Subject: offered.Server, Detail: err.Error()})
+			d.warn(fmt.Sprintf("the policy does not fit the tools of %s, so calls to them are refused:\n%v", offered.Server, err))
 			return reply, err
 		}
 		d.tools = tools
 		d.control(bus.Control{Operation: bus.SchemaInstalled, Subject: offered.Server, Tools: news})
+		for _, warning := range rules.Warnings() {
+			if !slices.Contains(known, warning) {
+				d.warn(warning)
+			}
+		}
 	}
 	for _, tool := range offered.Tools {
 		if d.rules.CanNeverPermit(offered.Server, tool.Name) {
@@ -83,6 +90,13 @@ func (d *decider) learnTools(_ bus.Identity, offered bus.Tools) (bus.ToolsReply,
 		}
 	}
 	return reply, nil
+}
+
+// warn tells the operator, once, of something that no request fails for.
+func (d *decider) warn(text string) {
+	if data, err := bus.Marshal(text); err == nil && !d.warned[text] {
+		d.warned[text] = d.daemon.Send(bus.VerbWarn, data) == nil
+	}
 }
 
 func (d *decider) halt(from bus.Identity, halt bus.Halt) (bus.None, error) {

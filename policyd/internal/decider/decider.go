@@ -35,6 +35,7 @@ type decider struct {
 	redeemed map[string]bool
 	speakers map[bus.Identity]string // the connection on which each mediator last asked
 	dead     map[string]bool         // connections whose mediator has gone
+	warned   map[string]bool
 	reserved chan reservation
 }
 
@@ -43,7 +44,7 @@ func Run(daemon *bus.Daemon, setup *bus.PolicydSetup) error {
 	d := &decider{
 		daemon: daemon, setup: setup, tools: map[string]*bus.Tools{}, byKey: map[string]*request{},
 		wake: time.NewTimer(time.Hour), redeemed: map[string]bool{}, reserved: make(chan reservation),
-		speakers: map[bus.Identity]string{}, dead: map[string]bool{},
+		speakers: map[bus.Identity]string{}, dead: map[string]bool{}, warned: map[string]bool{},
 	}
 	var err error
 	if d.replies, err = simplelru.NewLRU[string, []byte](remembered, nil); err != nil {

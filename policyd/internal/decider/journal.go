@@ -1,6 +1,8 @@
 package decider
 
 import (
+	"time"
+
 	"boxwood/bus"
 	"boxwood/services/link"
 )
@@ -36,6 +38,9 @@ func (j *journal) append(entry *bus.Entry, sync bool) {
 		j.flush("", nil)
 	}
 	entry.Seq = j.next()
+	if date := time.Now().UnixNano(); time.Duration(date-entry.Time).Abs() > time.Second {
+		entry.Wall = date
+	}
 	line, err := bus.Marshal(entry)
 	if err != nil {
 		panic(err) // every part of an entry was decoded from JSON

@@ -173,7 +173,7 @@ func (d *decider) othersInFlight(r *request) bool {
 			count(other)
 		}
 	}
-	return len(d.ledger.Engine.InFlight()) > stuck
+	return d.ledger.Engine.Flying() > stuck
 }
 
 // resume tries the waiting requests again, oldest first.
