@@ -6,6 +6,7 @@ import (
 
 	"boxwood/bus"
 	"boxwood/services/config"
+	"boxwood/services/filegate"
 	"boxwood/services/link"
 	"boxwood/services/sandbox"
 	"boxwood/services/tooltable"
@@ -32,6 +33,9 @@ type Box struct {
 
 	Launcher
 }
+
+// Floors are the paths that no grant opens unless it names them.
+func (b *Box) Floors() []filegate.Floor { return floorsOf(b, &b.Config.Agent) }
 
 // Launcher is what a declaration may ask of the launcher. A Maker itself calls only Listen.
 type Launcher interface {

@@ -4,6 +4,7 @@ package daemons
 
 import (
 	"os"
+	"slices"
 
 	"boxwood/bus"
 	"boxwood/services/config"
@@ -50,6 +51,16 @@ type Daemon struct {
 type Sandbox struct {
 	Profile sandbox.Profile
 	Env     map[string]string
+}
+
+// Environ returns the environment as a program takes it.
+func (s *Sandbox) Environ() []string {
+	environ := make([]string, 0, len(s.Env))
+	for name, value := range s.Env {
+		environ = append(environ, name+"="+value)
+	}
+	slices.Sort(environ)
+	return environ
 }
 
 // Maker declares a daemon for one run, or returns nil when the box has no use for it. Makers run at the

@@ -44,6 +44,7 @@ type Process struct {
 	conn   *link.Conn
 	leader *os.Process
 	done   chan struct{}
+	gone   chan struct{}
 	status int
 }
 
@@ -53,7 +54,7 @@ func (s *Space) Fork() (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Process{space: s, conn: conn, Stopped: make(chan struct{}, 1), done: make(chan struct{})}, nil
+	return &Process{space: s, conn: conn, Stopped: make(chan struct{}, 1), done: make(chan struct{}), gone: make(chan struct{})}, nil
 }
 
 // Prepare has the sandbox built. The caller may close the command's files afterwards.
@@ -123,6 +124,7 @@ func (s *Space) Start(c Command) (*Process, error) {
 
 // watch goes on past the program's exit, since its children may outlive it in the sandbox.
 func (p *Process) watch() {
+	defer close(p.gone)
 	defer p.conn.Close()
 	defer p.leader.Release() //nolint:errcheck // it only closes a descriptor
 	exited := false
@@ -169,6 +171,9 @@ func (p *Process) Kill() {
 
 // Done is closed when the program has exited.
 func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Gone is closed when the program's children have ended too.
+func (p *Process) Gone() <-chan struct{} { return p.gone }
 
 // Wait returns the program's status: 128+n after signal n.
 func (p *Process) Wait() int {

@@ -21,10 +21,23 @@ type holder struct {
 	granted sandbox.Access
 	// frame marks an empty file system of our own, in which mount points are made.
 	frame bool
+	mount int  // of a frame
+	used  bool // something was made in it
 }
 
 // mirrors says that the host's tree is seen here under its own name.
 func (h *holder) mirrors() bool { return h.kind == grantNode || h.kind == liftNode }
+
+// seal makes a frame read-only. A mask refuses look-ups too, since git takes a missing file for a deleted one.
+func (h *holder) seal() error {
+	defer unix.Close(h.mount)
+	if h.kind == maskNode && !h.used {
+		if err := unix.Fchmodat(h.mount, ".", 0, 0); err != nil {
+			return err
+		}
+	}
+	return unix.MountSetattr(h.mount, "", unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+}
 
 // A root is a sandbox's file tree while it is built.
 type root struct {
@@ -32,7 +45,7 @@ type root struct {
 	rules   *ruleset
 	fd      int
 	holders map[string]*holder
-	frames  []int    // made read-only at the end
+	frames  []*holder // made read-only at the end
 	pins    []string // the host's folders that must keep their names
 	// unlisted says that some folder's names are kept from the process, and othersFiles that some grant
 	// belongs to another user.
@@ -50,7 +63,8 @@ func buildRoot(spec *Spec, rules *ruleset) (*root, error) {
 	if err != nil {
 		return nil, fmt.Errorf("mounting the sandbox's root: %w", err)
 	}
-	r.frames = []int{r.fd}
+	r.holders["/"].mount = r.fd
+	r.frames = []*holder{r.holders["/"]}
 	defer unix.Umask(unix.Umask(0))
 	for _, n := range layout(spec) {
 		if err := r.add(n); err != nil {
@@ -68,7 +82,7 @@ func buildRoot(spec *Spec, rules *ruleset) (*root, error) {
 	}
 	err = errors.Join(err, unix.Fchdir(r.fd), unix.Chroot("."))
 	for _, frame := range r.frames {
-		err = errors.Join(err, unix.MountSetattr(frame, "", unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}), unix.Close(frame))
+		err = errors.Join(err, frame.seal())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("entering the sandbox's root: %w", err)
@@ -95,7 +109,7 @@ func (r *root) holderOf(path string) *holder {
 // place puts a detached mount at a path, and closes it unless it is a frame.
 func (r *root) place(mount int, folder bool, h holder) error {
 	if h.frame {
-		r.frames = append(r.frames, mount)
+		h.mount, r.frames = mount, append(r.frames, &h)
 	} else {
 		defer unix.Close(mount)
 	}
@@ -134,6 +148,7 @@ func (r *root) create(path string, mode uint32, linkTarget string) (bool, error)
 		}
 		return r.create(path, mode, linkTarget)
 	}
+	h.used = true
 	dir, err := openPath(r.fd, "."+parent, false)
 	if err == unix.ENOENT {
 		if _, err = r.create(parent, unix.S_IFDIR, ""); err == nil {

@@ -1,0 +1,79 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"time"
+
+	"boxwood/bus"
+	"boxwood/launcher/internal/control"
+)
+
+// serveOperator opens the control sockets, and answers the verbs that concern processes.
+func (r *run) serveOperator() error {
+	s := r.supervisor
+	err := errors.Join(
+		bus.Serve(s.Conn, bus.VerbStatus, func(bus.Identity, bus.None) (bus.Status, error) { return r.status(), nil }),
+		bus.Serve(s.Conn, bus.VerbRestart, func(_ bus.Identity, request bus.Restart) (bus.DaemonStatus, error) {
+			return s.Restart(bus.Identity(request.Daemon))
+		}),
+		bus.Serve(s.Conn, bus.VerbStop, func(_ bus.Identity, request bus.Stop) (bus.None, error) {
+			r.Stop(request.By)
+			return bus.None{}, nil
+		}),
+	)
+	if err != nil {
+		return err
+	}
+	for _, id := range []bus.Identity{bus.Operator, bus.Tap} {
+		path := control.Socket(r.cfg.BoxDir, id)
+		listener, err := control.Listen(path)
+		if err != nil {
+			return err
+		}
+		r.atEnd(func() { os.Remove(path) })
+		go acceptAll(listener, func(conn net.Conn) { s.Broker.Attach(conn, id) })
+	}
+	return nil
+}
+
+// acceptAll outlasts a shortage of descriptors.
+func acceptAll(listener net.Listener, serve func(net.Conn)) {
+	for {
+		conn, err := listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err != nil {
+			time.Sleep(50 * time.Millisecond)
+			continue
+		}
+		go serve(conn)
+	}
+}
+
+func (r *run) status() bus.Status {
+	c := r.cfg
+	return bus.Status{
+		Name: c.Name, Run: r.box.RunID, Config: c.File, BoxDir: c.BoxDir, Workspace: c.Workspace, Command: c.Agent.Command,
+		Pid: os.Getpid(), Started: r.started, Observe: r.Observe, Daemons: r.supervisor.Status(),
+	}
+}
+
+// stopError is the cause of a run that was stopped, and names by whom.
+type stopError string
+
+func (by stopError) Error() string { return "stopped by " + string(by) }
+
+// Stop implements daemons.Launcher. When it returns, nothing more is permitted.
+func (r *run) Stop(by string) {
+	r.cancel(stopError(by))
+	r.killJobs()
+	ctx, cancel := context.WithTimeout(context.Background(), stopGrace)
+	defer cancel()
+	if err := r.supervisor.Conn.Call(ctx, bus.VerbHalt, bus.Halt{Stopped: true, By: by}, nil); err != nil {
+		// policyd cannot be told, so there must be nobody to act on its permits.
+		r.supervisor.End(0, bus.Routes[bus.VerbAsk].From...)
+	}
+}

@@ -1,0 +1,159 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"boxwood/launcher/internal/daemons"
+	"boxwood/launcher/internal/operator"
+	"boxwood/launcher/internal/space"
+	"boxwood/services/config"
+	"boxwood/services/sandbox"
+)
+
+// Sandbox implements daemons.Launcher.
+func (r *run) Sandbox(process *config.Process) (*daemons.Sandbox, error) {
+	s := &daemons.Sandbox{Profile: r.plans[process.Caller].Profile, Env: maps.Clone(process.Env)}
+	p := &s.Profile
+	p.Grants, p.Masks, p.Links = slices.Clone(p.Grants), slices.Clone(p.Masks), slices.Clone(p.Links)
+	user := operator.Name()
+	s.Env["USER"], s.Env["PWD"] = user, process.Workspace
+	tempDir := r.box.TempDir
+	if mountsKeepGrants {
+		p.Texts = identityFiles(user, s.Env["HOME"])
+	} else if p.Scratch == sandbox.OwnScratch {
+		tempDir = filepath.Join(r.dir, process.Caller)
+		if err := os.MkdirAll(tempDir, 0o700); err != nil {
+			return nil, err
+		}
+		p.Grants = append(p.Grants, sandbox.Grant{Path: tempDir, Access: sandbox.Exec | sandbox.Write})
+	}
+	if s.Env["TMPDIR"] == "" {
+		s.Env["TMPDIR"] = tempDir
+	}
+	if process == &r.cfg.Agent {
+		r.giveSockets(s)
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.declared)) {
+		if furnish := r.declared[name].Furnish; furnish != nil {
+			if err := furnish(process, s); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return s, nil
+}
+
+func (r *run) giveSockets(s *daemons.Sandbox) {
+	for _, socket := range r.sockets {
+		grant := sandbox.Grant{Path: socket, Access: sandbox.Connect}
+		if mountsKeepGrants {
+			grant.At = filepath.Join(sandbox.Inside, filepath.Base(socket))
+		} else {
+			s.Env[sandbox.SocketsVariable] = filepath.Dir(socket)
+		}
+		s.Profile.Grants = append(s.Profile.Grants, grant)
+	}
+}
+
+// identityFiles stand in for the host's, which name its other users and machines.
+func identityFiles(user, home string) []sandbox.Text {
+	field := strings.NewReplacer(":", "_", "\n", "_").Replace
+	host, _ := os.Hostname()
+	uid, gid := os.Geteuid(), os.Getegid()
+	return []sandbox.Text{
+		{Path: "/etc/passwd", Content: fmt.Sprintf("%s:x:%d:%d::%s:/bin/bash\n", field(user), uid, gid, field(home))},
+		{Path: "/etc/group", Content: fmt.Sprintf("%s:x:%d:\n", field(user), gid)},
+		{Path: "/etc/hosts", Content: "127.0.0.1 localhost " + host + "\n::1 localhost\n"},
+		{Path: "/etc/nsswitch.conf", Content: "hosts: files\n"},
+	}
+}
+
+// loopbackPorts are what "the box's loopback" means where it is the host's: the box's own listeners, and
+// the declared ports.
+func (r *run) loopbackPorts(p *sandbox.Profile) []int {
+	if p.Network != sandbox.Loopback {
+		return nil
+	}
+	ports := slices.Clone(r.ports)
+	for _, port := range r.cfg.Inbound {
+		ports = append(ports, port.Box)
+	}
+	return ports
+}
+
+// Start implements daemons.Launcher.
+func (r *run) Start(job daemons.Job) (daemons.Process, error) {
+	p, err := r.prepare(job, nil)
+	if err == nil {
+		err = r.release(p)
+	}
+	return p, err
+}
+
+// prepare has a job's sandbox built, with the given descriptor as its terminal.
+func (r *run) prepare(job daemons.Job, terminal *int) (*space.Process, error) {
+	p, err := r.space.Fork()
+	if err != nil {
+		return nil, err
+	}
+	command := space.Command{
+		Profile: job.Profile, Path: job.Path, Args: job.Args, Env: job.Env, Dir: job.Dir, Files: job.Files,
+		Umask: job.Umask, Terminal: terminal,
+	}
+	if plan := r.plans[job.Caller]; plan != nil {
+		command.Folders = []string{filepath.Clean(plan.Process.Env["HOME"])}
+	}
+	if !mountsKeepGrants {
+		command.Profile.Ports = r.loopbackPorts(&job.Profile)
+	}
+	if command.Profile.Served, err = r.serve(job.Caller, job.Profile.Served); err == nil {
+		err = p.Prepare(command)
+	}
+	if err != nil {
+		p.Kill()
+	}
+	return p, err
+}
+
+// release lets a prepared job run, unless the run is ending.
+func (r *run) release(p *space.Process) error {
+	if r.ctx.Err() != nil {
+		p.Kill()
+		return errEnding
+	}
+	if err := p.Run(); err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closing {
+		p.Kill()
+	}
+	r.jobs[p] = true
+	go func() {
+		<-p.Gone()
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.jobs, p)
+	}()
+	return nil
+}
+
+var errEnding = errors.New("the box is ending")
+
+// killJobs ends the agent's sandbox and every other that a job runs in, now or later.
+func (r *run) killJobs() {
+	r.cancel(errEnding)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.closing = true
+	for p := range r.jobs {
+		p.Kill()
+	}
+}
