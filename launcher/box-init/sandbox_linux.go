@@ -61,7 +61,9 @@ func (p *program) execute(leader int) (int, error) {
 }
 
 // guard keeps the signals that a program sends to every process, or to its parent, from ending the sandbox.
-func guard() { signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM) }
+func guard() {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
+}
 
 // The first process of a PID namespace inherits its orphans, and takes them with it when it exits.
 func awaitOrphans(int) {}

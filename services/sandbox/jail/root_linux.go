@@ -46,7 +46,7 @@ type root struct {
 	fd      int
 	holders map[string]*holder
 	frames  []*holder // made read-only at the end
-	pins    []string // the host's folders that must keep their names
+	pins    []string  // the host's folders that must keep their names
 	// unlisted says that some folder's names are kept from the process, and othersFiles that some grant
 	// belongs to another user.
 	unlisted, othersFiles bool
