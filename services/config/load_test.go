@@ -221,6 +221,12 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestAccentsInEitherForm(t *testing.T) {
+	root := machine(t)
+	c := mustLoad(t, agent+"filesystem.deny = [\""+root+"/my proje\u0301/.env\"]")
+	equal(t, paths(c.Agent.Filesystem.Deny), []string{c.Workspace + "/.env"})
+}
+
 func TestSizeLimit(t *testing.T) {
 	machine(t)
 	full := agent + "#" + strings.Repeat("x", 1<<20-len(agent)-1)

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Within reports whether a clean absolute path is dir or lies under it.
@@ -71,15 +73,30 @@ func (t *table) absolute(name, written, base string) string {
 	case strings.ContainsFunc(written, unicode.IsControl):
 		t.failEntry(name, written, "%q holds a control character; remove it", written)
 	case path == "~" || strings.HasPrefix(path, "~/"):
-		return filepath.Join(t.config.Home, path[1:])
+		return asStored(filepath.Join(t.config.Home, path[1:]))
 	case filepath.IsAbs(path):
-		return filepath.Clean(path)
+		return asStored(filepath.Clean(path))
 	case base == "" || strings.ContainsAny(written[:1], "~$<"):
 		t.failEntry(name, written, "%q is not an absolute path; write it in full, or start it with ~/", written)
 	default:
-		return filepath.Join(base, path)
+		return asStored(filepath.Join(base, path))
 	}
 	return ""
+}
+
+// asStored spells each accented name of a path as the disk does. An editor may save "é" as one character
+// or as two, and a deny entry in the other form would miss its file.
+func asStored(path string) string {
+	if norm.NFC.IsNormalString(path) && norm.NFD.IsNormalString(path) {
+		return path
+	}
+	dir, name := asStored(filepath.Dir(path)), filepath.Base(path)
+	for _, spelling := range []string{name, norm.NFC.String(name), norm.NFD.String(name)} {
+		if _, err := os.Lstat(filepath.Join(dir, spelling)); err == nil {
+			return filepath.Join(dir, spelling)
+		}
+	}
+	return filepath.Join(dir, name)
 }
 
 // path reads one path and follows its links. It need not exist. It is "" when the key is absent.

@@ -23,6 +23,9 @@ func (p *plan) addGit() {
 		return
 	}
 	p.Git = &repository{Env: map[string]string{}}
+	if !p.has(".git") {
+		p.note("This folder is not the top of a git repository, and the box can neither reach one above it nor make one here.")
+	}
 	settings := p.ask(p.Workspace, "git", "config", "--null", "--get-regexp", `^(remote\..*\.(push)?url|core\.hookspath|include\.path)$`)
 	for setting := range strings.SplitSeq(settings, "\x00") {
 		key, value, _ := strings.Cut(setting, "\n")

@@ -91,6 +91,8 @@ func escape(text, control string) string {
 		switch {
 		case r == '"' || r == '\\':
 			out.WriteString(`\` + string(r))
+		case r == '\n':
+			out.WriteString(`\n`)
 		case unicode.IsControl(r):
 			fmt.Fprintf(&out, control, r)
 		default:

@@ -53,7 +53,7 @@ func Write(options Options) (Files, error) {
 		Options: options, path: filepath.SplitList(os.Getenv("PATH")),
 		Env: map[string]string{"XDG_CACHE_HOME": "${BOX_DATA}/cache"}, Data: map[string]string{},
 	}
-	for _, dir := range []string{"/usr/bin", "/usr/local/bin", "/bin"} {
+	for _, dir := range []string{"/usr", "/usr/bin", "/bin"} {
 		p.allow(dir)
 	}
 	if err := p.addAgent(); err != nil {

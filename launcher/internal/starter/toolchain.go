@@ -35,8 +35,7 @@ func (p *plan) addToolchains() {
 		p.Tools = append(p.Tools, tool{"venv-python", "./.venv/bin/python"}, tool{"venv-pip", "./.venv/bin/pip"})
 	}
 	if p.find("cargo") != "" {
-		p.allow(filepath.Join(p.folder("RUSTUP_HOME", ".rustup"), "toolchains"))
-		p.allow(filepath.Join(p.folder("RUSTUP_HOME", ".rustup"), "settings.toml"))
+		p.allow(p.folder("RUSTUP_HOME", ".rustup"))
 		if home := os.Getenv("RUSTUP_HOME"); home != "" {
 			p.Env["RUSTUP_HOME"] = home
 		}
@@ -102,7 +101,7 @@ func (p *plan) installation(program string) string {
 	switch {
 	case filepath.Base(bin) != "bin":
 		return program
-	case config.Within(p.Home, prefix), config.Within(p.Workspace, prefix), filepath.Dir(prefix) == p.Home && filepath.Base(prefix)[0] == '.', prefix == "/usr", prefix == "/usr/local":
+	case config.Within(p.Home, prefix), config.Within(p.Workspace, prefix), filepath.Dir(prefix) == p.Home && filepath.Base(prefix)[0] == '.':
 		// Folders such as ~/.cargo and ~/.local also hold tokens and data.
 		return bin
 	}
