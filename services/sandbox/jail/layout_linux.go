@@ -2,6 +2,7 @@ package jail
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,7 +48,7 @@ func layout(spec *Spec) []node {
 	for _, grant := range spec.Unmasked() {
 		n := node{kind: grantNode, at: grant.Path, source: grant.Path, access: grant.Access, optional: grant.Optional}
 		if grant.At != "" {
-			n.kind, n.at = coverNode, grant.At
+			n.kind, n.at = coverNode, merged(nodes, grant.At)
 		}
 		nodes = append(nodes, n)
 	}
@@ -69,7 +70,17 @@ func layout(spec *Spec) []node {
 		}
 		return int(a.kind) - int(b.kind)
 	})
-	return nodes
+	return slices.CompactFunc(nodes, func(a, b node) bool { return a.kind == coverNode && b.kind == coverNode && a.at == b.at })
+}
+
+// merged spells a path in /bin as one in /usr/bin, where the first is a link to the second.
+func merged(nodes []node, path string) string {
+	for _, n := range nodes {
+		if n.kind == linkNode && n.at == filepath.Dir(path) && filepath.Dir(n.at) == "/" {
+			return filepath.Join("/", n.source, filepath.Base(path))
+		}
+	}
+	return path
 }
 
 func systemNodes(spec *Spec) []node {
