@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"boxwood/launcher/internal/consent"
+	"boxwood/launcher/internal/grants"
 	"boxwood/launcher/internal/printable"
 	"boxwood/launcher/internal/starter"
 	"boxwood/services/config"
@@ -29,7 +30,7 @@ func init() {
 			return errors.New("name one of claude, codex and pi, or give another command after --")
 		},
 		RunE: func(command *cobra.Command, args []string) error {
-			options := starter.Options{Agent: args[0], NoGate: gateProblem()}
+			options := starter.Options{Agent: args[0], NoGate: grants.FileGate()}
 			if command.ArgsLenAtDash() == 0 {
 				options.Agent, options.Command = "", args
 			}
@@ -87,12 +88,4 @@ func realPath(path string, err error) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(path)
-}
-
-func gateProblem() error {
-	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	if err != nil {
-		return err
-	}
-	return device.Close()
 }

@@ -8,6 +8,7 @@ import (
 	"boxwood/bus"
 	"boxwood/launcher/internal/pins"
 	"boxwood/services/config"
+	"boxwood/services/filegate"
 	"boxwood/services/link"
 	"boxwood/services/vocabulary"
 )
@@ -36,11 +37,22 @@ func mcpdSetup(b *Box) bus.McpdSetup {
 			server.Start = vocabulary.Input{
 				Command: strings.Join(append([]string{p.Named}, p.Command[1:]...), " "),
 				Program: p.Named, ProgramPath: b.Config.Spell(p.Program), Args: p.Command[1:], Cwd: p.Workspace,
+				CredentialReads: credentialReads(b, p),
 			}
 		}
 		setup.Servers = append(setup.Servers, server)
 	}
 	return setup
+}
+
+// credentialReads are the credential stores that a server's own lists open to it.
+func credentialReads(b *Box, server *config.Process) (stores []string) {
+	for _, floor := range floorsOf(b, server) {
+		if !floor.Readable && slices.ContainsFunc(floor.Lifts, func(lift filegate.Lift) bool { return !lift.Write }) {
+			stores = append(stores, b.Config.Spell(floor.Path))
+		}
+	}
+	return stores
 }
 
 func servePins(b *Box, conn *link.Conn) {
