@@ -1,0 +1,81 @@
+package uplink
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+	"github.com/nats-io/nats.go"
+
+	"boxwood/bus"
+	"boxwood/services/fleet"
+)
+
+func (u *uplink) readOrders(ctx context.Context) (fleet.Orders, error) {
+	if !u.cluster.IsConnected() {
+		return fleet.Orders{}, cmp.Or(u.cluster.LastError(), nats.ErrNoServers)
+	}
+	stream, err := u.cluster.Stream(ctx, fleet.OrdersStream)
+	if err != nil {
+		return fleet.Orders{}, err
+	}
+	orders, _, err := fleet.Register[fleet.Orders]{Conn: u.cluster, Stream: stream, Prefix: fleet.Order}.Read(ctx)
+	return orders, err
+}
+
+// obey applies the orders. An error is the reason why the box must not run.
+func (u *uplink) obey(orders fleet.Orders) error {
+	if stop := orders.StopFor(u.id, u.presence()); stop != nil {
+		return errors.Join(stop, renameio.WriteFile(u.stopFile(), []byte(stop.Error()), 0o600))
+	}
+	if err := os.Remove(u.stopFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := u.daemon.Call(context.Background(), bus.VerbOverlay, bus.Overlay{Text: orders.Policy}, nil); err != nil {
+		return fmt.Errorf("this box cannot apply the fleet's policy, so it may not run: %w", err)
+	}
+	return nil
+}
+
+// sync reads and obeys the orders, and confirms before it ends the box, if it does.
+func (u *uplink) sync(confirm func(fleet.Response)) error {
+	u.obeying.Lock()
+	defer u.obeying.Unlock()
+	ctx, cancel := context.WithTimeout(context.Background(), fleet.Timeout)
+	defer cancel()
+	orders, err := u.readOrders(ctx)
+	if err != nil {
+		confirm(fleet.Response{Error: err.Error()})
+		return err
+	}
+	reason := u.obey(orders)
+	if reason == nil {
+		u.announce(fleet.Running)
+		confirm(fleet.Response{})
+		return nil
+	}
+	response, by := fleet.Response{Error: reason.Error()}, "the fleet: "+reason.Error()
+	if stop, ok := errors.AsType[*fleet.Stop](reason); ok {
+		response.Error, by = "", stop.By+" (fleet)"
+	}
+	response.Stopped = u.daemon.Call(context.Background(), bus.VerbHalt, bus.Halt{Stopped: true, By: by}, nil) == nil
+	confirm(response)
+	return u.daemon.Call(context.Background(), bus.VerbStop, bus.Stop{By: by}, nil)
+}
+
+func (u *uplink) stopFile() string { return filepath.Join(u.setup.Dir, "stop") }
+
+func (u *uplink) rememberedStop() error {
+	text, err := os.ReadFile(u.stopFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return fmt.Errorf("%s, once this box can reach the cluster", text)
+}
