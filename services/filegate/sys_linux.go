@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io/fs"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -25,7 +26,8 @@ func (g *Gate) openExact(path string, flag int, mode uint32) (int, error) {
 	if flag&unix.O_CREAT != 0 {
 		how.Mode = uint64(mode)
 	}
-	if g.zoneOf(path) != scratch {
+	leadsToReach := func(tree string) bool { return within(tree, path) }
+	if g.zoneOf(path) != scratch || slices.ContainsFunc(g.settings.Reach, leadsToReach) {
 		return unix.Openat2(unix.AT_FDCWD, path, &how)
 	}
 	// A workspace under /tmp is mounted inside the scratch folder, which the agent changes at will.
