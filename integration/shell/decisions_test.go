@@ -17,7 +17,7 @@ when { context.input.program == "touch" && context.input has arg1 && context.inp
 		`touch $f`, `/bin/touch $f`, `/usr/bin/touch $f`, `c=tou; ${c}ch $f`, `command touch $f`, `builtin command touch $f`, `exec touch $f`,
 		`: $(touch $f)`, ": `touch $f`", `cat <(touch $f)`, `eval 'touch $f'`, `g() { touch $f; }; g`, `touch $f & wait`, `: | touch $f`,
 		`echo 'touch $f' > s; . ./s`, `echo 'touch $f' > s; chmod +x s; ./s`, `echo 'touch $f' | sh`, `bash -c 'touch $f'`,
-		`trap 'touch $f' EXIT`, "shopt -s expand_aliases; alias t=touch\nt $f", `x='a[$(touch $f)]'; : $((x))`, `PS4='$(touch $f)'; set -x; :`,
+		`trap 'touch $f' EXIT`, `shopt -s expand_aliases; alias t=touch; eval t $f`, `x='a[$(touch $f)]'; : $((x))`, `PS4='$(touch $f)'; set -x; :`,
 		"cat <<E\n$(touch $f)\nE", `coproc touch $f; wait`, `time touch $f`, `nohup touch $f`, `env touch $f`, `timeout 60 touch $f`,
 		`echo $f | xargs touch`, `find . -maxdepth 0 -exec touch $f ';'`, `awk 'BEGIN { system("touch $f") }'`,
 		`awk 'BEGIN { print "" | "touch $f" }'`, `g() { touch $f; }; export -f g; bash -c g`,

@@ -27,7 +27,7 @@ func TestARunawayMeetsALimitAndTheNextCommandWorks(t *testing.T) {
 	}
 	a.want(t, "f() { if (($1 > 1)); then f $(($1 - 1)); else echo bottom; fi; }; f 1999", 0, "bottom")
 	a.want(t, "f() { if (($1 > 1)); then f $(($1 - 1)); else echo bottom; fi; }; f 2000", 137)
-	a.want(t, `printf -v x '%.0s(' {1..200000}; eval "echo \$(($x"`, 2, "nested too deeply")
+	a.want(t, `printf -v x %200000s; eval "echo \$((${x// /(}"`, 2, "nested too deeply")
 	a.want(t, `printf -v x %3000000s; echo "$x"`, 126, "Argument list too long")
 }
 

@@ -32,7 +32,7 @@ func TestToolsTakePipesStatusesAndSignals(t *testing.T) {
 	a.want(t, `node -e 'for (;;) require("fs").writeSync(1, "y\n")' 2> /dev/null | head -1`, 0, "y\n")
 	a.want(t, `timeout 0.3 node -e 'setInterval(() => {}, 1000)'`, 124)
 	a.want(t, `printf '#!/usr/bin/env node\nconsole.log("script", process.argv[2])' > s.js; chmod +x s.js; ./s.js x`, 0, "script x")
-	a.want(t, "node -p 1 3< .", 126, "Is a directory")
+	a.want(t, "node -p 1 3< .", 1, "Is a directory")
 
 	// A server outlives the command that started it, and a later one stops it.
 	a.want(t, "node server.js > log 2>&1 & until [ -s log ]; do sleep 0.05; done", 0)

@@ -24,6 +24,8 @@ func shelld(b *Box) (*Daemon, error) {
 	profile.Libraries, profile.Network = true, sandbox.Loopback
 	// To tell a program that no table covers from one that does not exist.
 	profile.Grants = append(profile.Grants, sandbox.IfPresent(sandbox.Stat, slices.Concat(search, b.Tables.Exec, []string{"/usr", "/etc/alternatives"})...)...)
+	// For the owners' names in a listing.
+	profile.Grants = append(profile.Grants, sandbox.IfPresent(sandbox.Read, "/etc/passwd", "/etc/group")...)
 	if err := prepareForwarders(b); err != nil {
 		return nil, err
 	}
