@@ -3,6 +3,7 @@ package boxtest
 import (
 	"encoding/json"
 	"fmt"
+	"iter"
 	"strings"
 	"syscall"
 
@@ -38,11 +39,16 @@ func (b *Box) Signal(daemon string, signal syscall.Signal) (pid int) {
 	return pid
 }
 
-// Entries returns the box's stored history.
+// History yields the box's stored history.
+func (b *Box) History() iter.Seq2[*bus.Entry, error] {
+	return history.In(b.Dir).Entries(b.T.Context(), history.Range{})
+}
+
+// Entries returns the whole of History.
 func (b *Box) Entries() []*bus.Entry {
 	b.T.Helper()
 	var entries []*bus.Entry
-	for entry, err := range history.In(b.Dir).Entries(b.T.Context(), history.Range{}) {
+	for entry, err := range b.History() {
 		Must(b.T, err)
 		entries = append(entries, entry)
 	}
