@@ -28,6 +28,7 @@ var Table = map[string]command.Utility{
 	"base32":    added(encode.Base32),
 	"base64":    added(encode.Base64),
 	"basename":  added(files.Basename),
+	"bc":        added(calculate.Bc),
 	"cat":       inBox(text.Cat),
 	"chmod":     inBox(files.Chmod),
 	"cksum":     added(encode.Cksum),

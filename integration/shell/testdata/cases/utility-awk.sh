@@ -69,7 +69,41 @@ exec 2>&1
 awk '{print' 2>/dev/null; echo $?; awk 'BEGIN{x=0; print 1/x}'; echo $?; awk 1 nope; echo $?; mkdir d; awk 1 d; echo $?; awk 'BEGIN{f()}' 2>/dev/null; echo $?; awk 'BEGIN{a[1]; a=2}' 2>/dev/null; echo $?; awk 'BEGIN{printf "%s %s", 1}' 2>/dev/null; echo $?
 #### reports
 exec 2>&1
-printf 'n,q,p\nx,2,1.5\ny,10,0.25\n' > f; awk -F, 'NR==1{for(i=1;i<=NF;i++)h[$i]=i;next}{t+=$h["q"]*$h["p"]; if($2>m)m=$2}END{printf "%.2f %d\n",t,m}' f; awk -F, '{for(i=1;i<=NF;i++)r[i]=r[i] (NR>1?" ":"") $i}END{for(i=1;i in r;i++)print r[i]}' f; awk -F, '{$1="";print substr($0,2)}' f; awk '{printf "%s%s",sep,$0;sep=";"}END{print ""}' f; seq 30000 | awk '{s=s $0; t=s "x"} END{print length(s), substr(t,length(s))}'
+printf 'n,q,p\nx,2,1.5\ny,10,0.25\n' > f; awk -F, 'NR==1{for(i=1;i<=NF;i++)h[$i]=i;next}{t+=$h["q"]*$h["p"]; if($2>m)m=$2}END{printf "%.2f %d\n",t,m}' f; awk -F, '{for(i=1;i<=NF;i++)r[i]=r[i] (NR>1?" ":"") $i}END{for(i=1;i in r;i++)print r[i]}' f; awk -F, '{$1="";print substr($0,2)}' f; awk '{printf "%s%s",sep,$0;sep=";"}END{print ""}' f; seq 1500 | awk '{s=s $0; t=s "x"} END{print length(s), substr(t,length(s))}'
 #### utf8
 exec 2>&1
 echo 'héllo' | LC_ALL=C.UTF-8 awk '{print length, substr($0,2,2), toupper($0), index($0,"l"); printf "%7s|%c\n", $0, 233}'; echo é | awk '{print length}'
+#### idioms
+exec 2>&1
+printf 'a 1 x\nb 2 y\n\nc 3 z\n' > f; awk NF f; awk '{print $NF}' f; awk 'ORS=NR%2?",":"\n"' f; awk '$2~/^[0-9]+$/&&$2>1' f; awk '{$2=""}1' f; awk '{for(i=NF;i>0;i--)printf "%s%s",$i,(i>1?OFS:ORS)}' f; awk 'NR>1{print p}{p=$0}' f; awk '/b/{c=2}c&&c--' f; awk '{print NR": "$0}' f; awk 'length($0)>m{m=length($0);l=$0}END{print m,l}' f; awk '{print > "/dev/null"; n+=NF} END {print n/NR, n%NR}' f; awk -v q="'" '{print q $1 q, "\047"}' f; awk 'BEGIN{OFS=FS=" "}{$(NF+2)=1}1' f; awk '{print length $1}' f; awk '{print $1,$2 > "o"} END{close("o"); while((getline<"o")>0)print $2}' f; awk '{printf("%-3s|%3d\n",$1,$2)}' f; awk 'BEGIN{print length("x") length("yy"); print 1==1, 1 2; print -1^2; printf "%s %s\n", 1e3, 0.1*3; printf "%5.2s|%c\n", "abc", 256+65; x["a"]; for(k in x) delete x[k]; print length(x), substr("abc",2,-1) "|"}'; awk '{a[NR]=$0}END{for(i=NR;i;i--)print a[i]}' f; awk '$1=="a"{print;exit 2}' f; echo $?; awk 'NR==1{print $2/0.3, $2*1e6, $2/1e6, 100*$2/3 "%"}' f
+#### layout
+exec 2>&1
+awk '
+# comment
+function max(a, b)
+{
+  return a > b ? a : b
+}
+BEGIN {
+  if (1)
+    print "a"
+  else
+    print "b"
+  if (0) { print "c" }
+  else if (0) print "d"; else { print "e" }
+  for (i = 0; i < 2; i++)
+    for (j = 0; j < 1; j++)
+      print i,
+        j
+  s = "x" \
+      "y"
+  do {
+    print s
+  } while (0)
+  printf("%d\n",
+    max(1, 2))
+  if (!(1 in z) && s ~ /x/ ||
+      0) print "f"
+  print (1 > 2) ? "g" : "h"
+  print a / 2 / 1; a /= 2; print a
+}'

@@ -61,3 +61,9 @@ printf 0123456789 > f; dd if=f bs=2 skip=1 count=2 status=none; printf XY | dd o
 #### install
 exec 2>&1
 echo a > f; install f g; install -m 600 f g; install -Dv -m644 f a/b/c; install -d x/y; install -t x f; stat -c '%n %a' g a/b/c x/y x/f; install nope z
+#### odd-names
+exec 2>&1
+touch 'a b' "q'x" $'n\nl' é -- -d; ls; ls -b; ls -q; for f in *; do stat -c %N -- "$f"; done; cp -v -- 'a b' "c'd"; rm -v -- *; mkdir -v 'x y'; rmdir 'x y/z'; mv -v 'x y' 'x:y'; cat x:y
+#### sources-that-clash
+exec 2>&1
+mkdir a b d; echo 1 > a/f; echo 2 > b/f; cp a/f b/f d; cat d/f; rm d/f; mv a/f b/f d; cat d/f b/f; ln -s f d/l; mv d/l d/f; cp d/l d/f; cp -P d/l d/f; cp -f d/f d/l; cat d/f; cp -r d/ d; mkdir e; cp -r . e 2>/dev/null; echo $?; cp -r nope d; cp -a d/. e/; ls e | grep -c '^[fl]$'

@@ -88,3 +88,9 @@ seq 5 > f; { grep -m1 2; cat; } < f
 #### long-run
 exec 2>&1
 head -c 300000 /dev/zero | tr '\0' a > f; echo 'c ab' >> f; grep -o 'a*b' f; grep -cE '(a|aa)+$' f
+#### code-search
+exec 2>&1
+printf 'import os\nfrom a.b import c\n\nclass Foo(Base):\n    def __init__(self, x=[]):\n        print("it'"'"'s", x)  \n\tasync def run(self):\n' > m.py; grep -nE '^\s*(async\s+)?def \w+\(' m.py; grep -n 'class .*(' m.py; grep -c '^$' m.py; grep -nE ' +$' m.py; grep -n "x=\[\]" m.py; grep -oE "\"[^\"]*\"" m.py; grep -E '^(import|from) ' m.py; grep -n $'\t' m.py; grep -v '^\s*#\|^\s*$' m.py | wc -l; grep -Eo '\b[A-Z][a-z]+\b' m.py; grep -e '->' -e 'os$' m.py; grep '\d' m.py; grep -E 'print\(.*\)' m.py; grep 'print(' m.py; grep -E '(?i)foo' m.py 2>/dev/null; grep -E '\(self[,)]' -c m.py
+#### perl-more
+exec 2>&1
+printf 'a1 b22 c333\nfoo.bar(x)\n  key: "v"\n<a href="u">t</a>\n' > f; for p in '\d{2,}+' '(?:b|c)\d+' '^\s+\K\w+' '(?<=href=")[^"]+(?=")' '\w+(?!\w|\()$' '(?x) foo \. bar' '<(\w+).*</\1>' '\x61\d' '[^\s:]+(?=:)' '\p{L}{3}' '(?>\d+) ' '\Afoo' '\)\z' '[\[\(]x' '\w++\(' '(\((?:[^()])*\))'; do grep -oP "$p" f; done; grep -ciP 'FOO' f; grep -vP '^\s' f; grep -wP 'b\d+' f; grep -P '(' f 2>/dev/null; echo $?

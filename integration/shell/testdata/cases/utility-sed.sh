@@ -69,3 +69,6 @@ printf '#n\n# comment\n/a/ {\n  s/a/b/ # trailing\n  p\n}\n' > s; printf 'a\nc\n
 #### utf8
 exec 2>&1
 export LC_ALL=C.UTF-8; echo 'héllo wörld' | sed 's/./X/2;s/.*/\U&/;y/Ö/é/;s/\(.\)/\1 /g'; echo é | LC_ALL=C sed 's/./X/g'
+#### editing
+exec 2>&1
+printf '[a]\nx = 1\n#y=2\n\n[b]\nx = 3\n' > f; sed '/^\[b\]/,/^$/s/^x = .*/x = 9/' f; sed -n '/\[a\]/,/\[b\]/{/\[/!p}' f; sed 's/^#\(y\)/\1/;/^\s*$/d' f; sed -e '/^\[a\]/a\' -e 'new=1' f; sed '/x = 1/{n;d}' f; sed '2,3s/^/# /' f; sed '$ d' f; sed '/y=2/,$d' f; sed -n '/x/{=;q}' f; sed '1{/^#/!d}' f; sed -n '2{p;q;}' f; sed '/x/{s/=/:/;s/ //g;}' f; sed = f | sed 'N;s/\n/\t/'; sed '/\[b/i\\n# gap' f; sed '0,/x/{//d}' f; sed '/^x/c\x = 0' f; echo 'N' > n; sed -e '/y=2/{r n' -e 'd}' f; sed -n '/a/,/b/{//!p;}' f; sed '3a\    a\n    b' f; sed '$a\\' f

@@ -28,3 +28,6 @@ expr 1 + 2 \* 3; expr \( 1 + 2 \) \* 3; expr -7 / 2; expr 7 % 3; expr 1 - 1; ech
 #### options
 exec 2>&1
 echo a > f; head --li=1 f; head f -n 1; wc --nope; cut -d; sort --re f; ls --all=x; head --lines; cat -- f; sort --sort=x f 2>&1 | head -1; cat "it's" $'a\nb' '' é; LC_ALL=C.UTF-8 mkdir f
+#### bc
+exec 2>&1
+for e in '1+2*3' 'scale=2; 10/3' '7/2' '-7%3' '2^100' '2^-2' '1.5*1.5' 'scale=3; 1/8; .1+.2; 0.00; -1/4' '3.5 > 2' '1==2 || 2>=2' 'x=5; x*=2; x' 'obase=16; 255' 'obase=2; 10; 0.5' 'ibase=16; FF' 'sqrt(16); scale=4; sqrt(2)' '(1+2)*-3' '2^3^2' '-2^2' '2^500' 'length(123.45); scale(1.250)' '1 2' 'scale=1; 5.55*100/7 # note'; do echo "$e" | bc; done; for e in 1/3 '4*a(1)' 'l(10)' 'e(1)' 's(1)' 'c(0.5)' 'l(1024)/l(2)' 'scale=3; e(-2)'; do echo "$e" | bc -l; done; echo 1/0 | bc 2>/dev/null

@@ -85,3 +85,6 @@ printf 'hello\tworld\n\0\377 0123456789' > f; for o in '' -c -b -x '-An -tx1' '-
 #### hex
 exec 2>&1
 printf 'hello world, again\n\0\377' > f; xxd f; xxd -p f; xxd -l4 -s2 -g1 -u f; xxd -c8 f; xxd -b -l3 f; xxd f | xxd -r | cksum; echo '68 69 0a' | xxd -r -p; hexdump -C f; hexdump f; head -c 48 /dev/zero | hexdump -C; hexdump -C -n3 -s1 f; printf 'ab\0long text\1xyzw' | strings
+#### pipelines
+exec 2>&1
+printf 'the cat the Dog\nA cat, a bird.\n' > f; tr -cs '[:alpha:]' '\n' < f | tr A-Z a-z | sort | uniq -c | sort -k1,1nr -k2 | head -3; cut -d' ' -f2- f | rev | cut -c1-3; head -c 300 /dev/urandom | tr -dc 'a-z0-9' | head -c 5 | wc -c; seq 10 | tail -n +2 | head -n -1 | paste -sd+ | bc; yes | head -n 100000 | wc -l; cat /dev/zero | head -c 5 | od -An -c; seq 1000000 | grep -m1 5; seq 1000000 | sed 2q; seq 1000000 | awk '{print}' | head -1; echo "${PIPESTATUS[@]}"; tail -n -1 f; sort -k 2 -t ' ' f; wc -l f | awk '{print $1}'

@@ -1,7 +1,7 @@
 package grep
 
 import (
-	"bytes"
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +22,7 @@ const (
 type perl struct {
 	*gnu.Program
 	re      *regexp2.Regexp
+	filter  *regex.Regexp // finds the lines that are worth trying
 	runes   []rune
 	offsets []int // of each rune in the line, and of its end
 }
@@ -48,6 +49,7 @@ func compilePerl(p *gnu.Program, how regex.Options, patterns []string) matcher {
 		p.Fatalf("%s", err.Error())
 	}
 	re.MatchTimeout, m.re = perlTimeLimit, re
+	m.filter, _ = regex.Compile(regex.Options{Syntax: regex.Fixed, IgnoreCase: how.IgnoreCase}, requiredText(patterns[0]))
 	return m
 }
 
@@ -88,6 +90,28 @@ func translatePerl(pattern string) string {
 	return out.String()
 }
 
+// requiredText returns some ASCII that any line with a match holds, or "". For this
+// purpose \K is nothing, and a positive look-around is a group.
+func requiredText(pattern string) string {
+	tree, err := syntax.Parse(strings.NewReplacer(`\\`, `\\`, `\(`, `\(`, `\K`, "", "(?<=", "(", "(?=", "(").Replace(pattern), syntax.Perl)
+	if err != nil || strings.Contains(pattern, `\Q`) || strings.Contains(pattern, `\v`) {
+		return ""
+	}
+	var longest func(*syntax.Regexp) string
+	longest = func(re *syntax.Regexp) (text string) {
+		if re.Op == syntax.OpLiteral && re.Flags&syntax.FoldCase == 0 && slices.Max(re.Rune) < utf8.RuneSelf {
+			return string(re.Rune)
+		}
+		for i := 0; i < len(re.Sub) && (re.Op == syntax.OpConcat || re.Op == syntax.OpCapture || re.Op == syntax.OpPlus); i++ {
+			if found := longest(re.Sub[i]); len(found) > len(text) {
+				text = found
+			}
+		}
+		return text
+	}
+	return longest(tree)
+}
+
 func (m *perl) decode(line []byte) {
 	m.runes, m.offsets = m.runes[:0], m.offsets[:0]
 	for at := 0; at < len(line); {
@@ -110,7 +134,11 @@ func (m *perl) check(err error) {
 func (m *perl) FindLine(text []byte, separator byte) (start, end int) {
 	for ; start < len(text); start = end + 1 {
 		m.CheckAlive()
-		end = start + bytes.IndexByte(text[start:], separator)
+		i, j := m.filter.FindLine(text[start:], separator)
+		if i < 0 {
+			break
+		}
+		start, end = start+i, start+j
 		m.decode(text[start:end])
 		found, err := m.re.MatchRunes(m.runes)
 		if m.check(err); found {

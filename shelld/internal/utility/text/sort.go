@@ -25,6 +25,7 @@ type sorter struct {
 type sortedLine struct {
 	rank       uint64
 	start, end uint32
+	exact      bool
 }
 
 // Sort is sort. Its order is that of the bytes in every locale.
@@ -41,7 +42,7 @@ func Sort(p *gnu.Program) {
 	data, lines := holdLines(p, names, ending)
 	text := func(l sortedLine) []byte { return data[l.start:l.end] }
 	for i := range lines {
-		lines[i].rank = s.keys[0].rank(text(lines[i]))
+		lines[i].rank, lines[i].exact = s.keys[0].rank(text(lines[i]))
 	}
 	comparisons := 0
 	slices.SortFunc(lines, func(a, b sortedLine) int {
@@ -51,7 +52,11 @@ func Sort(p *gnu.Program) {
 		if comparisons++; comparisons%(1<<16) == 0 {
 			p.CheckAlive()
 		}
-		if order := s.compare(text(a), text(b)); order != 0 || !s.stable {
+		keys := s.keys
+		if a.exact && b.exact {
+			keys = keys[1:]
+		}
+		if order := s.compare(keys, text(a), text(b)); order != 0 || !s.stable {
 			return order
 		}
 		return cmp.Compare(a.start, b.start)
@@ -64,7 +69,7 @@ func Sort(p *gnu.Program) {
 		defer p.Redirect(file)()
 	}
 	for i, l := range lines {
-		if !unique || i == 0 || s.compare(text(lines[i-1]), text(l)) != 0 {
+		if !unique || i == 0 || s.compare(s.keys, text(lines[i-1]), text(l)) != 0 {
 			p.Out.Line(text(l), ending)
 		}
 	}
@@ -130,9 +135,9 @@ func newSorter(p *gnu.Program, options gnu.Options) *sorter {
 	return s
 }
 
-func (s *sorter) compare(a, b []byte) int {
-	for i := range s.keys {
-		if order := s.keys[i].compare(a, b); order != 0 {
+func (s *sorter) compare(keys []sortKey, a, b []byte) int {
+	for i := range keys {
+		if order := keys[i].compare(a, b); order != 0 {
 			return order
 		}
 	}
@@ -150,7 +155,7 @@ func (s *sorter) check(p *gnu.Program, names []string, ending byte, unique, quie
 		var previous []byte
 		number := 0
 		for line := range in.Lines(ending).All {
-			if order := s.compare(previous, line); number > 0 && (order > 0 || order == 0 && unique) {
+			if order := s.compare(s.keys, previous, line); number > 0 && (order > 0 || order == 0 && unique) {
 				if !quiet {
 					p.Warnf("%s:%d: disorder: %s", in.Name, number+1, line)
 				}

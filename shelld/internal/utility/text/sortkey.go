@@ -135,8 +135,8 @@ func (k *sortKey) text(line []byte) []byte {
 }
 
 // rank returns a number that orders lines as the key does, but for ties. Most
-// comparisons then touch no line.
-func (k *sortKey) rank(line []byte) (rank uint64) {
+// comparisons then touch no line. Two exact ranks that tie are equal keys.
+func (k *sortKey) rank(line []byte) (rank uint64, exact bool) {
 	switch text := k.text(line); k.method {
 	case 0:
 		var start [8]byte
@@ -145,14 +145,15 @@ func (k *sortKey) rank(line []byte) (rank uint64) {
 				start[i] = upper(start[i])
 			}
 		}
-		rank = binary.BigEndian.Uint64(start[:])
+		rank, exact = binary.BigEndian.Uint64(start[:]), len(text) <= len(start) && bytes.IndexByte(text, 0) < 0
 	case 'n':
-		rank = parseDecimal(text).rank()
+		d := parseDecimal(text)
+		rank, exact = d.rank(), len(d.whole) <= 14 && len(d.fraction) <= 4
 	}
 	if k.reverse {
-		return ^rank
+		return ^rank, exact
 	}
-	return rank
+	return rank, exact
 }
 
 func (k *sortKey) compare(a, b []byte) int {
