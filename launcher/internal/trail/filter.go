@@ -30,7 +30,7 @@ type Filter struct {
 	Actions, Rules, Callers []string
 	// Resource is a part of the path, command, address or tool.
 	Resource string
-	// Outcomes adds how each selected permit ended.
+	// Outcomes adds how each selected permit ended, with its Act.
 	Outcomes bool
 
 	starts bool // selects only the starts of runs
@@ -82,16 +82,17 @@ func (f Filter) Entries(ctx context.Context, dir history.Dir) iter.Seq2[*bus.Ent
 // Select applies all but the filter's Range to entries from anywhere.
 func (f Filter) Select(entries iter.Seq2[*bus.Entry, error]) iter.Seq2[*bus.Entry, error] {
 	return func(yield func(*bus.Entry, error) bool) {
-		awaited := map[string]bool{} // the selected permits that have not ended
+		awaited := map[string]*vocabulary.Act{} // the selected permits that have not ended
 		for entry, err := range entries {
 			selected := err != nil || f.matches(entry)
-			if err == nil && f.Outcomes && f.narrows() {
-				if selected && entry.Verdict.Permit {
-					awaited[entry.ID] = true
-				} else if entry.Kind == bus.KindOutcome {
-					selected = awaited[entry.ID]
-					delete(awaited, entry.ID)
-				}
+			switch {
+			case err != nil || !f.Outcomes:
+			case entry.Kind == bus.KindOutcome:
+				entry.Act = awaited[entry.ID]
+				selected = selected || entry.Act != nil
+				delete(awaited, entry.ID)
+			case selected && entry.Verdict != nil && entry.Verdict.Permit:
+				awaited[entry.ID] = entry.Act
 			}
 			if selected && !yield(entry, err) {
 				return

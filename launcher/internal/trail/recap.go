@@ -43,10 +43,10 @@ func Recap(c *config.Config) func() string {
 		if refused > 0 {
 			fmt.Fprintf(&text, "box: %s refused in this run:\n", Counted(refused, "request"))
 			listRules(&text, rules.Sorted())
-			fmt.Fprintf(&text, "box: `box%s log --deny --run last` lists them; `box%[1]s policy explain` says why.\n", configFlag(c))
+			fmt.Fprintf(&text, "box: to see each, `box log --deny --run last%s`; for why, `box policy explain`.\n", configFlag(c))
 		}
 		if observed > 0 {
-			fmt.Fprintf(&text, "box: %s passed only because of --observe; `box%s policy suggest` writes the permits.\n",
+			fmt.Fprintf(&text, "box: %s passed only because of --observe; `box policy suggest%s` writes the permits.\n",
 				Counted(observed, "request"), configFlag(c))
 		}
 		return text.String()

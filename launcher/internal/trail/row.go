@@ -40,18 +40,47 @@ func Describe(entry *bus.Entry) Row {
 		}
 		row.Note = note(entry.Act, entry.Verdict)
 	case entry.Kind == bus.KindOutcome:
-		row.Word, row.Action, row.Subject = "ended", string(entry.Ending), entry.ID
-		row.Note = cmp.Or(entry.Output.Result, entry.Output.Reply)
-		if row.Note == "" && entry.Ending == vocabulary.Response {
-			row.Note = "status " + strconv.FormatInt(entry.Output.Status, 10)
+		row.Word, row.Subject, row.Note = "ended", entry.ID, ending(entry)
+		if entry.Act != nil {
+			row.Action, row.Subject = entry.Act.Action, Subject(entry.Act)
 		}
 	case entry.Control != nil:
-		row.Word, row.Action, row.Subject, row.Note = "box", entry.Control.Operation, entry.Control.Subject, Shorten(entry.Control.Detail)
-		if run := entry.Control.Run; run != nil && entry.Control.Operation == bus.BoxStarted {
-			row.Subject, row.Note = "run "+run.ID, strings.Join(append([]string{"by " + run.Operator}, Labels(run)...), ", ")
-		}
+		row.Word, row.Action = "box", entry.Control.Operation
+		row.Subject, row.Note = describeControl(entry.Control)
 	}
 	return row
+}
+
+func ending(outcome *bus.Entry) string {
+	switch output := outcome.Output; {
+	case outcome.Ending == vocabulary.Error:
+		return "not done"
+	case outcome.Ending == vocabulary.Unknown:
+		return "not known whether it was done"
+	case output.Status != 0 || outcome.Act != nil && outcome.Act.Input.Program != "":
+		return "status " + strconv.FormatInt(output.Status, 10)
+	default:
+		return cmp.Or(output.Result, output.Reply, "done")
+	}
+}
+
+func describeControl(control *bus.Control) (subject, note string) {
+	switch {
+	case control.Operation == bus.BoxStarted && control.Run != nil:
+		return "run " + control.Run.ID, strings.Join(append([]string{"by " + control.Run.Operator}, Labels(control.Run)...), ", ")
+	case control.Policy != nil:
+		var names []string
+		for _, source := range control.Policy.Sources {
+			names = append(names, source.Name)
+		}
+		if control.Policy.Observe {
+			note = "with --observe"
+		}
+		return strings.Join(names, ", "), note
+	case control.Subject == "":
+		return Shorten(control.Detail), ""
+	}
+	return Shorten(control.Subject), Shorten(control.Detail)
 }
 
 // Labels returns a run's labels as KEY=VALUE, in order.
