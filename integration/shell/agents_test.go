@@ -3,7 +3,6 @@ package shell_test
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -75,18 +74,24 @@ func TestAgentsFinishATask(t *testing.T) {
 	for name, agent := range map[string]struct {
 		configure mockmodel.Agent
 		step      func(string) mockmodel.Step
+		// ready shows that the agent's snapshot of the shell has been taken, and works.
+		ready string
 	}{
-		"claude": {mockmodel.Claude, mockmodel.Bash},
-		"codex":  {mockmodel.Codex, mockmodel.CodexExec},
-		"pi":     {mockmodel.Pi, mockmodel.PiBash},
+		"claude": {mockmodel.Claude, mockmodel.Bash, "[ $(type -t grep) = function ] && echo ready"},
+		"codex":  {mockmodel.Codex, mockmodel.CodexExec, "until compgen -G \"$CODEX_HOME/shell_snapshots/*.sh\"; do sleep 0.05; done; echo ready"},
+		"pi":     {mockmodel.Pi, mockmodel.PiBash, "echo ready"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			b := boxtest.New(t, "")
 			b.Write("src/price.js", "export const tax = 0.1 // TODO\n")
 			b.Write("secret.txt", "hunter2\n")
+			// Where Claude Code's installer puts it, and its grep and find look for it.
+			b.Write(b.Home+"/.local/bin/keep", "")
+			boxtest.WriteProgram(t, b.Home+"/.local/bin/claude", []byte("\x00"))
 			model := &mockmodel.Model{}
 			for _, command := range []string{
+				agent.ready,
 				"find . -name '*.js' -type f",
 				"grep -rn TODO src",
 				"sed -i 's/0.1 .*/0.2/' src/price.js && cat > CHANGES <<'EOF'\nIt's 20% now.\nEOF\ncat CHANGES",
@@ -96,20 +101,17 @@ func TestAgentsFinishATask(t *testing.T) {
 			}
 			b.SetPolicy(mockmodel.Policy(agent.configure(b, model, `list = ["<WORKSPACE>"]`)) + `
 @id("project") permit (principal, action in [Box::Action::"fs:read", Box::Action::"fs:write"], resource)
-when { context.input.path == "~/project" || context.input.path like "~/project/*" };
+when { context.input.path == "~/project" || context.input.path like "~/project/*" || context.input.path like "~/.local/*" };
 @id("no_secret") forbid (principal, action == Box::Action::"fs:read", resource)
 when { context.input.path == "~/project/secret.txt" };`)
 
 			b.Run().Want(0, mockmodel.Done)
 
-			wantResults(t, model, "./src/price.js", "src/price.js:1:export const tax", "It's 20% now.", "[policy: no_secret]")
-			if text := b.Read("src/price.js"); text != "export const tax = 0.2\n" || strings.Contains(model.Results()[3], "hunter2") {
+			wantResults(t, model, "ready", "./src/price.js", "src/price.js:1:export const tax", "It's 20% now.", "[policy: no_secret]")
+			if text := b.Read("src/price.js"); text != "export const tax = 0.2\n" || strings.Contains(model.Results()[4], "hunter2") {
 				t.Errorf("price.js holds %q, and the model saw %q", text, model.Results())
 			}
 			wantRecord(t, b, `"shell:exec"`, `"grep"`, `"permit"`)
-			if snapshots, _ := filepath.Glob(b.Home + "/agent/config/shell?snapshots"); name != "pi" && len(snapshots) == 0 {
-				t.Error("the agent took no snapshot of the shell")
-			}
 		})
 	}
 }

@@ -60,5 +60,18 @@ func TestCurlGoesThroughTheGateway(t *testing.T) {
 			t.Error("a forbidden request reached the server")
 		}
 	}))
-	b.Sh("curl -s " + origin.URL + "/open; curl -s " + origin.URL + "/private; :").Want(0, "served", "[policy: not_private]")
+	b.Sh("curl -s "+origin.URL+"/open; curl -s "+origin.URL+"/private; :").Want(0, "served", "[policy: not_private]")
+}
+
+func TestTheAgentsOwnScriptNeedsNoPermit(t *testing.T) {
+	t.Parallel()
+	b := boxtest.New(t, `permit (principal, action == Box::Action::"shell:exec", resource);`)
+	for _, name := range []string{"hooks/granted.sh", "other.sh"} {
+		b.Write(name, `echo "$0 ran with $1"; bash "$0"`)
+	}
+	b.Configure("command = [\"bash\"]\nfilesystem.read = [\"<WORKSPACE>/hooks\"]")
+	b.Run("-e", "hooks/granted.sh", "x").Want(126, "hooks/granted.sh ran with x", "[default-deny]")
+	if result := b.Run("other.sh").Want(126, "[default-deny]"); result.Stdout != "" {
+		t.Error(result)
+	}
 }

@@ -51,6 +51,9 @@ func service(name string) string {
 
 func forward(service string) (int, error) {
 	files, numbers := inherited()
+	if script := openScript(service); script != nil {
+		files, numbers = append(files, script), append(numbers, call.ScriptDescriptor)
+	}
 	dir, err := syscall.Getwd()
 	if err != nil {
 		return call.Failed, fmt.Errorf("the working directory cannot be read; run the command from another: %w", err)
@@ -79,4 +82,19 @@ func inherited() (files []*os.File, numbers []int) {
 		}
 	}
 	return files, numbers
+}
+
+// openScript serves a script that only the agent can read, such as a hook among
+// its own files. The forms are those of a #! line: `sh FILE` and `sh -e FILE`.
+func openScript(service string) *os.File {
+	args := os.Args[1:]
+	if len(args) > 0 && strings.HasPrefix(args[0], "-") && !strings.ContainsAny(args[0], "csoO") {
+		args = args[1:]
+	}
+	if service != "shell" || len(args) == 0 || strings.HasPrefix(args[0], "-") || strings.HasPrefix(args[0], "+") {
+		return nil
+	}
+	// Failing this, the shell opens it under the policy.
+	file, _ := os.Open(args[0])
+	return file
 }

@@ -20,6 +20,10 @@ const (
 	NotFound = 127
 )
 
+// ScriptDescriptor is the number under which the forwarder passes the file of
+// `bash FILE`, when the agent's own grants let it be opened.
+const ScriptDescriptor = 255
+
 // A Request is a command to run.
 type Request struct {
 	Argv  Words `json:"argv"`

@@ -54,6 +54,9 @@ func (s *shell) fileTest(op, name string) bool {
 			return true
 		}
 	}
+	if op == "-x" && s.isClaudeCode(name) {
+		return false
+	}
 	_, isDescriptor := descriptorNamed(name)
 	if mode, ok := map[string]uint32{"-r": filegate.Readable, "-w": filegate.Writable, "-x": filegate.Executable}[op]; ok && !isDescriptor {
 		return s.files().Access(name, mode) == nil
@@ -85,6 +88,13 @@ func (s *shell) fileTest(op, name string) bool {
 		return stat != nil && stat.Mtim.Nano() > stat.Atim.Nano()
 	}
 	return op != "-x"
+}
+
+// isClaudeCode reports whether a name is one under which Claude Code looks for
+// itself. If it can execute itself, its grep and find functions do, and search
+// outside the gate with only the agent's direct grants. Otherwise they call ours.
+func (s *shell) isClaudeCode(name string) bool {
+	return s.get("CLAUDECODE") != "" && (name == s.get("CLAUDE_CODE_EXECPATH") || name == s.get("HOME")+"/.local/bin/claude")
 }
 
 func isBinaryTest(op string) bool {

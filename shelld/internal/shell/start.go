@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"strconv"
 	"strings"
 
+	"boxwood/services/call"
 	"boxwood/services/filegate"
 	"boxwood/shelld/internal/script"
 )
@@ -78,7 +80,14 @@ func (s *shell) longOptions(args []string) (rest []string, proceed bool) {
 }
 
 func (s *shell) runFile(name string, params []string) {
-	text, err := s.readScript(name)
+	from := name
+	if s.proc == s.call.Process && s.callDepth == 1 && s.fds[call.ScriptDescriptor] != nil {
+		from = "/dev/fd/" + strconv.Itoa(call.ScriptDescriptor)
+	}
+	text, err := s.readScript(from)
+	if from != name {
+		s.fds.Set(call.ScriptDescriptor, nil)
+	}
 	if err != nil {
 		s.complain("%s: %s", name, filegate.Reason(err))
 		if errors.Is(err, fs.ErrNotExist) {
