@@ -150,7 +150,7 @@ func (g *Gate) Chdir(name string) (string, error) {
 		if p.missing() == nil && !p.isDir() {
 			return "", unix.ENOTDIR
 		}
-		return p.path, access(p, Executable)
+		return p.path, g.access(p, Executable)
 	})
 }
 
@@ -160,22 +160,22 @@ func (g *Gate) Access(name string, mode uint32) error {
 	if mode&Executable != 0 {
 		op = execute
 	}
-	_, err := g.query("access", name, op, follow, func(p *place) (string, error) { return "", access(p, mode) })
+	_, err := g.query("access", name, op, follow, func(p *place) (string, error) { return "", g.access(p, mode) })
 	return err
 }
 
-func access(p *place, mode uint32) error {
+func (g *Gate) access(p *place, mode uint32) error {
 	if err := p.missing(); err != nil || mode == 0 {
 		return err
 	}
-	return unix.Access(p.path, mode)
+	return g.accessExact(p.path, mode)
 }
 
 // Program resolves an executable file for shell:spawn, which is the decision: it asks nothing itself,
 // and looks beyond the reach, but not into a floor.
 func (g *Gate) Program(name string) (string, error) {
 	p := g.resolve(name, follow)
-	err := access(p, Executable)
+	err := g.access(p, Executable)
 	switch {
 	case g.hides(p.path):
 		err = unix.EACCES
@@ -195,7 +195,7 @@ func (g *Gate) Statfs(name string) (*unix.Statfs_t, error) {
 		if err := p.missing(); err != nil {
 			return "", err
 		}
-		return "", unix.Statfs(p.path, &stat)
+		return "", g.onOpen(p.path, searchOnly, func(fd int) error { return unix.Fstatfs(fd, &stat) })
 	})
 	return &stat, err
 }
@@ -203,12 +203,7 @@ func (g *Gate) Statfs(name string) (*unix.Statfs_t, error) {
 // SyncDir makes a directory's entries durable. It asks read_metadata.
 func (g *Gate) SyncDir(name string) error {
 	_, err := g.query("sync", name, readMetadata, follow, func(p *place) (string, error) {
-		fd, err := g.openDecided(p.path, unix.O_RDONLY|unix.O_DIRECTORY, 0)
-		if err != nil {
-			return "", err
-		}
-		defer closeFD(fd)
-		return "", unix.Fsync(fd)
+		return "", g.onOpen(p.path, unix.O_RDONLY|unix.O_DIRECTORY, unix.Fsync)
 	})
 	return err
 }

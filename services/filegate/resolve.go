@@ -160,12 +160,17 @@ func (g *Gate) readlink(link string) (target string, err error) {
 
 // inParent acts on a clean path through a descriptor of its directory.
 func (g *Gate) inParent(clean string, act func(dir int, base string) error) error {
-	dir, err := g.openDecided(path.Dir(clean), searchOnly|unix.O_DIRECTORY, 0)
+	return g.onOpen(path.Dir(clean), searchOnly|unix.O_DIRECTORY, func(dir int) error { return act(dir, path.Base(clean)) })
+}
+
+// onOpen acts on a clean path through its own descriptor.
+func (g *Gate) onOpen(clean string, flag int, act func(fd int) error) error {
+	fd, err := g.openDecided(clean, flag, 0)
 	if err != nil {
 		return err
 	}
-	defer closeFD(dir)
-	return act(dir, path.Base(clean))
+	defer closeFD(fd)
+	return act(fd)
 }
 
 // onEntry is inParent for an entry that must still be the one that was decided.

@@ -14,7 +14,7 @@ import (
 
 const (
 	foldsCase   = true
-	searchOnly  = unix.O_RDONLY
+	searchOnly  = unix.O_RDONLY | unix.O_NONBLOCK
 	passedFlags = 0
 	timeOmit    = -2 // UTIME_OMIT
 
@@ -29,6 +29,10 @@ func (g *Gate) openExact(path string, flag int, mode uint32) (int, error) {
 
 func (g *Gate) lstat(path string, stat *unix.Stat_t) error {
 	return unix.Fstatat(unix.AT_FDCWD, path, stat, atNoFollowAny)
+}
+
+func (g *Gate) accessExact(path string, mode uint32) error {
+	return unix.Faccessat(unix.AT_FDCWD, path, mode, atNoFollowAny)
 }
 
 // respell gives a place the spelling that the disk has for it. The file system ignores case and Unicode

@@ -54,6 +54,10 @@ func (g *Gate) lstat(path string, stat *unix.Stat_t) error {
 	return unix.Fstat(fd, stat)
 }
 
+func (g *Gate) accessExact(path string, mode uint32) error {
+	return g.onOpen(path, unix.O_PATH, func(fd int) error { return unix.Faccessat2(fd, "", mode, unix.AT_EMPTY_PATH) })
+}
+
 // respell has nothing to do where a file has one spelling.
 func (g *Gate) respell(*place) {}
 
