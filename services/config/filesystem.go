@@ -78,7 +78,7 @@ func readGrants(t *table, list string) []Grant {
 	return slices.DeleteFunc(grants, func(grant Grant) bool {
 		for dir := range ancestors(grant.Path) {
 			if outer, covered := written[dir]; covered {
-				if entry := written[grant.Path]; !strings.HasPrefix(entry, "${BOX_") {
+				if entry := written[grant.Path]; !strings.HasPrefix(entry, "${BOX_") && entry != "./"+ProjectDir {
 					t.note("%s: %q is resolved to lie inside %q", t.child(list), entry, outer)
 				}
 				return list == "mediated"

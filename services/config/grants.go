@@ -3,6 +3,8 @@ package config
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // grantSite is a grant and where the file wrote it.
@@ -70,4 +72,13 @@ func searchPathHolders() map[string]string {
 		}
 	}
 	return holders
+}
+
+// Shows reports whether a process may read path though it is one of the two config files. Only a tool
+// may, whose read list names the project's .box folder: git cannot work in a tree whose tracked files it
+// cannot read, and it has their content in its history anyway.
+func (c *Config) Shows(process *Process, path string) bool {
+	folder := filepath.Dir(path)
+	return (path == c.File || path == c.Policy) && filepath.Base(folder) == ProjectDir && strings.HasPrefix(process.Caller, "tool.") &&
+		slices.ContainsFunc(process.Filesystem.Read, func(grant Grant) bool { return grant.Path == folder })
 }
