@@ -6,6 +6,7 @@ import (
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	"golang.org/x/text/unicode/norm"
 
 	"boxwood/services/dogwood"
 	"boxwood/services/dogwood/monitor"
@@ -109,7 +110,7 @@ func (r *Rules) checkLiteral(l literal) []string {
 	text := strings.Join(l.pieces, "*")
 	switch {
 	case l.field == "path" && l.files, l.field == "program_path", l.field == "cwd":
-		return r.checkPath(l)
+		l.pieces = r.checkPath(l)
 	case l.field == "path" && l.http && (l.pieces[0] != "" && text[0] != '/' || strings.Contains(text, "?")):
 		r.warn(l.at(), "no request has this path: it starts with / and has no host and no query")
 	case l.field == "host" && (text != strings.ToLower(text) || strings.Contains(text, "/") || strings.HasSuffix(text, ".") || strings.Count(text, ":") == 1 && len(l.pieces) == 1):
@@ -121,7 +122,14 @@ func (r *Rules) checkLiteral(l literal) []string {
 	case l.field == "server" && len(l.pieces) == 1 && !r.options.AnyServer && !l.shared && !slices.Contains(r.options.Servers, text):
 		r.warn(l.at(), "box.toml declares no MCP server named %q", text)
 	}
-	return l.pieces
+	if l.field != "path" && l.field != "program_path" && l.field != "cwd" {
+		return l.pieces
+	}
+	var pieces []string
+	for _, piece := range l.pieces {
+		pieces = append(pieces, norm.NFD.String(piece))
+	}
+	return pieces
 }
 
 func (r *Rules) checkPath(l literal) []string {

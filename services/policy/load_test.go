@@ -218,12 +218,15 @@ func TestPathsAreRelativeToTheWorkspace(t *testing.T) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const clean = "// é\n@id(\"all\")\n" + permitAll + "@id(\"no\") @description(\"two\nlines\")\n" + forbidRead + "// }\nwhen { context.input.path == \"./café\" };\n"
 	for name, text := range map[string]string{
-		"clean": clean, "BOM": "\ufeff" + clean, "no last newline": strings.TrimSpace(clean), "tabs": strings.ReplaceAll(clean, ", ", ",\t"),
+		"clean": clean, "BOM": "\ufeff" + clean, "no last newline": strings.TrimSpace(clean), "accents apart": strings.ReplaceAll(clean, "é", "e\u0301"), "tabs": strings.ReplaceAll(clean, ", ", ",\t"),
 		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"),
 	} {
-		if v := newBox(t, text).expect("forbidden no", read("~/my project/café")); v.Description != "two\nlines" {
+		b := newBox(t, text)
+		if v := b.expect("forbidden no", read("~/my project/café")); v.Description != "two\nlines" {
 			t.Errorf("%s: got %q", name, v.Description)
 		}
+		b.expect("forbidden no", read("~/my project/cafe\u0301"))
+		b.expect("permitted", read("~/my project/cafe"))
 	}
 	if _, err := loadMarked("\xff\xfe/\x00/\x00"); err == nil || !strings.Contains(err.Error(), "UTF-16") {
 		t.Errorf("UTF-16: got %v", err)

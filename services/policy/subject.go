@@ -8,6 +8,7 @@ import (
 
 	"github.com/cedar-policy/cedar-go"
 	"github.com/cedar-policy/cedar-go/types"
+	"golang.org/x/text/unicode/norm"
 
 	"boxwood/services/dogwood"
 	"boxwood/services/dogwood/monitor"
@@ -31,9 +32,21 @@ type subject struct {
 }
 
 func (r *Rules) subject(id string, act *vocabulary.Act) *subject {
-	s := &subject{id: id, act: act, uid: actionOf(act), arguments: document{text: act.Input.Fields}}
+	s := &subject{id: id, act: decomposed(act), uid: actionOf(act), arguments: document{text: act.Input.Fields}}
 	s.plan = r.plans[s.uid]
 	return s
+}
+
+// decomposed spells an act's paths with each accent apart from its letter, as their literals are. An
+// editor and a disk may each write "é" either way, and a forbid in the other form would miss its file.
+func decomposed(act *vocabulary.Act) *vocabulary.Act {
+	in := &act.Input
+	if norm.NFD.IsNormalString(in.Path) && norm.NFD.IsNormalString(in.ProgramPath) && norm.NFD.IsNormalString(in.Cwd) {
+		return act
+	}
+	copied := *act
+	copied.Input.Path, copied.Input.ProgramPath, copied.Input.Cwd = norm.NFD.String(in.Path), norm.NFD.String(in.ProgramPath), norm.NFD.String(in.Cwd)
+	return &copied
 }
 
 func (s *subject) request(now int64) *monitor.Event {

@@ -3,7 +3,6 @@
 package author
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -13,7 +12,7 @@ import (
 	"slices"
 
 	"boxwood/bus"
-	"boxwood/launcher/internal/pins"
+	"boxwood/launcher/internal/discovery"
 	"boxwood/launcher/internal/rulebook"
 	"boxwood/services/config"
 	"boxwood/services/dogwood/syntax"
@@ -60,7 +59,7 @@ func Open(cfg *config.Config, name string) (*Draft, error) {
 	}
 	d := &Draft{Policy: rulebook.Policy(cfg, file.Text)}
 	d.Policy.Sources[0].Name = name
-	d.Tools, err = seenTools(cfg)
+	d.Tools, err = discovery.Seen(cfg)
 	return d, err
 }
 
@@ -94,27 +93,6 @@ func resolved(path string) string {
 		return real
 	}
 	return path
-}
-
-// seenTools returns the tools of the servers that have run in the box.
-func seenTools(cfg *config.Config) (map[string]*bus.Tools, error) {
-	servers := map[string]*bus.Tools{}
-	for _, server := range cfg.Servers {
-		record, err := pins.In(cfg.BoxDir).Read(server.Name)
-		if err != nil {
-			return nil, err
-		}
-		offered := &bus.Tools{Server: server.Name}
-		for _, name := range slices.Sorted(maps.Keys(record.Accepted)) {
-			var definition struct{ InputSchema, OutputSchema json.RawMessage }
-			if err := json.Unmarshal([]byte(record.Accepted[name]), &definition); err != nil {
-				return nil, fmt.Errorf("the stored definition of %s's tool %q: %w", server.Name, name, err)
-			}
-			offered.Tools = append(offered.Tools, bus.Tool{Name: name, Input: string(definition.InputSchema), Output: string(definition.OutputSchema)})
-			servers[server.Name] = offered
-		}
-	}
-	return servers, nil
 }
 
 // Options is what the draft's box adds to the rules.

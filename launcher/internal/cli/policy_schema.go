@@ -34,6 +34,9 @@ func generateSchema(dir string) error {
 		return err
 	}
 	draft := &author.Draft{Policy: rulebook.Policy(cfg, "")}
+	if draft.Tools, err = discoverTools(cfg); err != nil {
+		return err
+	}
 	actions, err := policy.ActionSchema(draft.Options())
 	if err != nil {
 		return err
