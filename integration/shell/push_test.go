@@ -77,3 +77,10 @@ func TestPushNeedsPassingTests(t *testing.T) {
 		t.Errorf("the remote has %q", pushed())
 	}
 }
+
+func TestThePushRulesOwnTestsPass(t *testing.T) {
+	t.Parallel()
+	b := boxtest.New(t, shipped(t, "policy.dw"))
+	b.Write("push.test", shipped(t, "policy.test"))
+	b.CLI("policy", "test", "push.test").Want(0)
+}
