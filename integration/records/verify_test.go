@@ -45,6 +45,17 @@ func TestVerifyNamesTheFirstRecordThatWasTamperedWith(t *testing.T) {
 	}
 }
 
+func TestRecordsPutBackToAnEarlierCopyAreCaught(t *testing.T) {
+	b := newBox(t)
+	b.Sh("true").Want(0)
+	seal := filepath.Join(filepath.Dir(firstSegment(b)), "records.seal")
+	earlier, earlierSeal := b.Records(), b.Read(seal)
+	b.Sh("cat .env").Want(1)
+	b.Write(recordsFile(b), earlier)
+	b.Write(seal, earlierSeal)
+	b.CLI("verify").Want(1, "records.jsonl", "was cut off")
+}
+
 func TestTheOperatorsKeySignsAndStaysFromTheAgent(t *testing.T) {
 	b := newBox(t)
 	b.Sh("true").Want(0)

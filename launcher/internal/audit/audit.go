@@ -98,16 +98,28 @@ func Box(c *config.Config, keys chain.Keys) []Result {
 		results[0] = result("history", summary, err)
 	})
 	for i, stream := range streams {
-		checks.Go(func() { results[1+i] = records(dir, keys, stream) })
+		checks.Go(func() { results[1+i] = records(dir, keys, stream, len(others) == 0) })
 	}
 	checks.Wait()
 	return results
 }
 
-func records(dir history.Dir, keys chain.Keys, stream history.Records) Result {
+// records verifies a file of records. If it is the only target that the box has ever had, it must reach
+// the end of the history, which shows when the file and its seal were put back to an earlier copy.
+func records(dir history.Dir, keys chain.Keys, stream history.Records, only bool) Result {
+	end, _ := dir.Seal() // its damage is the history's finding
 	summary, err := dir.VerifyRecords(keys, stream)
+	seal, _ := chain.ReadSeal(dir.File(stream.SealName))
+	behind := err == nil && end.Closed && seal.Source < end.N
+	lag := fmt.Sprintf("it ends at entry %d of the history's %d", seal.Source, end.N)
+	if behind && only && seal.Closed {
+		err = &chain.Fault{N: seal.N + 1, Problem: chain.CutOff, Detail: lag}
+	}
 	r := result(stream.File, summary, err)
-	if seal, err := chain.ReadSeal(dir.File(stream.SealName)); err == nil && seal.Skip > 0 {
+	if behind && r.OK {
+		r.Notes = append(r.Notes, lag)
+	}
+	if seal.Skip > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("its first %d bytes were there before the box first wrote to it, and are not covered", seal.Skip))
 	}
 	return r
@@ -128,7 +140,7 @@ func Path(path, sealPath string, keys chain.Keys) ([]Result, error) {
 	if absolute, err := filepath.Abs(path); err == nil && sealPath == "" {
 		boxDir := filepath.Dir(filepath.Dir(filepath.Dir(absolute)))
 		if own := history.DefaultRecords(boxDir); own.File == absolute {
-			return []Result{records(history.In(boxDir), keys, own)}, nil
+			return []Result{records(history.In(boxDir), keys, own, false)}, nil
 		}
 	}
 	if sealPath != "" {

@@ -11,8 +11,9 @@ import (
 	"boxwood/services/history"
 )
 
-// maxKeys bounds a Tally's memory, whatever the agent does.
-const maxKeys = 20_000
+// maxKeys bounds a Tally's memory, whatever the agent does. Refusals have as many again, so that
+// permits cannot crowd them out.
+const maxKeys = 10_000
 
 // A Tally counts decisions by a key. The zero Tally is empty.
 type Tally struct {
@@ -35,7 +36,7 @@ func (t *Tally) Add(key string, entry *bus.Entry) {
 	count := t.counts[key]
 	switch {
 	case count != nil:
-	case len(t.counts) == maxKeys:
+	case len(t.counts) >= maxKeys && entry.Verdict.Permit || len(t.counts) == 2*maxKeys:
 		t.Unlisted++
 		return
 	default:
@@ -57,7 +58,12 @@ func (t *Tally) AddByRule(entry *bus.Entry) {
 	rule := Shorten(history.Rule(entry.Verdict))
 	t.Add(rule, entry)
 	if count := t.counts[rule]; count != nil && count.Example == "" {
-		count.Example, count.Description = entry.Act.Action+" "+Subject(entry.Act), Shorten(entry.Verdict.Description)
+		subject := Subject(entry.Act)
+		// An example ends up in build logs, and what an expansion produced may be a file's content.
+		if len(entry.Act.Input.Expanded) > 0 {
+			subject = Shorten(entry.Act.Resource())
+		}
+		count.Example, count.Description = entry.Act.Action+" "+subject, Shorten(entry.Verdict.Description)
 	}
 }
 
