@@ -39,15 +39,15 @@ func gateSettings(b *Box) filegate.Settings {
 func gateProfile(b *Box) sandbox.Profile {
 	return sandbox.Profile{
 		Grants:  sandbox.IfPresent(sandbox.Read|sandbox.Write, reach(b.Config)...),
-		Masks:   masksOf(floorsOf(b, &b.Config.Agent)),
+		Masks:   masksOf(floorsOf(b, &b.Config.Agent), b.Config.Home),
 		Scratch: sandbox.SharedScratch,
 	}
 }
 
-func masksOf(all []filegate.Floor) []sandbox.Mask {
+func masksOf(all []filegate.Floor, home string) []sandbox.Mask {
 	var masks []sandbox.Mask
 	for _, floor := range all {
-		if !floor.Readable && len(floor.Lifts) == 0 && floor.Path == followed(floor.Path) {
+		if !floor.Readable && len(floor.Lifts) == 0 && floor.Path == followed(floor.Path, home) {
 			masks = append(masks, sandbox.Mask{Path: floor.Path, Optional: true})
 		}
 	}
@@ -56,7 +56,7 @@ func masksOf(all []filegate.Floor) []sandbox.Mask {
 
 // reach is the two homes, the workspace, and the trees that belong with it.
 func reach(c *config.Config) []string {
-	trees := []string{c.Home, followed(c.Agent.Env["HOME"]), c.Workspace, c.DataDir}
+	trees := []string{c.Home, followed(c.Agent.Env["HOME"], c.Home), c.Workspace, c.DataDir}
 	for _, process := range c.Processes() {
 		for _, tree := range process.Filesystem.Mediated {
 			trees = append(trees, tree.Path)
@@ -83,9 +83,9 @@ func floorsOf(b *Box, process *config.Process) []filegate.Floor {
 			if path == "" {
 				continue
 			}
-			spellings := spellingsOf(path)
+			spellings, exists := spellingsOf(path, c.Home)
 			var stat unix.Stat_t
-			if floor.Dev, floor.Ino = 0, 0; unix.Stat(path, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG {
+			if floor.Dev, floor.Ino = 0, 0; exists && unix.Stat(path, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG {
 				floor.Dev, floor.Ino = uint64(stat.Dev), stat.Ino //nolint:unconvert // Dev is narrower on macOS
 			}
 			if liftable {
@@ -137,15 +137,19 @@ const maxLinks = 40
 
 // spellingsOf gives a path, and what it becomes as each link in it is followed. Replacing any of those
 // links would redirect the path, so each spelling is a floor. The last has no link, and need not exist.
-func spellingsOf(path string) []string {
-	spellings := []string{path}
-	for end := 1; end <= len(path) && len(spellings) <= maxLinks; end++ {
+// plain is a folder that is known to have none.
+func spellingsOf(path, plain string) (spellings []string, exists bool) {
+	spellings, start := []string{path}, 1
+	if strings.HasPrefix(path, plain+"/") {
+		start += len(plain)
+	}
+	for end := start; end <= len(path) && len(spellings) <= maxLinks; end++ {
 		if end < len(path) && path[end] != '/' {
 			continue
 		}
 		target, err := os.Readlink(path[:end])
 		if errors.Is(err, fs.ErrNotExist) {
-			break
+			return spellings, false
 		} else if err != nil {
 			continue
 		}
@@ -155,10 +159,10 @@ func spellingsOf(path string) []string {
 		path, end = filepath.Join(target, path[end:]), 0
 		spellings = append(spellings, path)
 	}
-	return spellings
+	return spellings, true
 }
 
-func followed(path string) string {
-	spellings := spellingsOf(filepath.Clean(path))
+func followed(path, plain string) string {
+	spellings, _ := spellingsOf(filepath.Clean(path), plain)
 	return spellings[len(spellings)-1]
 }

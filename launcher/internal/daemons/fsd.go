@@ -45,10 +45,13 @@ func fsd(b *Box) (*Daemon, error) {
 func fsdProfile(b *Box) sandbox.Profile {
 	var profile sandbox.Profile
 	for _, process := range b.Config.Processes() {
-		refused := floorsOf(b, process)
-		for _, denied := range process.Filesystem.Deny {
-			refused = append(refused, filegate.Floor{Path: denied.Path})
-		}
+		refused := sync.OnceValue(func() []filegate.Floor {
+			all := floorsOf(b, process)
+			for _, denied := range process.Filesystem.Deny {
+				all = append(all, filegate.Floor{Path: denied.Path})
+			}
+			return all
+		})
 		for _, list := range process.Filesystem.Lists() {
 			access := sandbox.Read
 			if list.Key == "mediated" || list.Key == "write" {
@@ -56,7 +59,7 @@ func fsdProfile(b *Box) sandbox.Profile {
 			}
 			for _, grant := range list.Grants {
 				holds := func(floor filegate.Floor) bool { return config.Within(floor.Path, grant.Path) }
-				if list.Key == "mediated" || list.Key != "deny" && grant.Dir && slices.ContainsFunc(refused, holds) {
+				if list.Key == "mediated" || list.Key != "deny" && grant.Dir && slices.ContainsFunc(refused(), holds) {
 					profile.Grants = append(profile.Grants, sandbox.Grant{Path: grant.Path, Access: access})
 				}
 			}
