@@ -38,7 +38,7 @@ func compareUtility(b *testing.B, box *boxtest.Box, command string, runs int) {
 	var sums [2]string
 	for side, result := range []boxtest.Result{boxtest.Start(b, native).Wait().Want(0), box.Sh(script).Want(0)} {
 		words := strings.Fields(result.Stdout)
-		if len(words) != 2*runs+2 || result.Stderr != "" {
+		if len(words) != 2*runs+2 || words[2*runs+1] == "0" {
 			b.Fatalf("%s: %s", command, result)
 		}
 		times := make([]float64, runs)

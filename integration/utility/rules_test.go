@@ -50,7 +50,7 @@ func TestAForbiddenReadGivesThePolicysTextAndNoContent(t *testing.T) {
 	t.Parallel()
 	commands := []string{
 		"cat $d/f", "head $d/f", "tail $d/f", "grep -s . $d/f", "grep -rs . .", "echo 4815162342 | grep -f $d/f", "sed -n p $d/f", `sed "r $d/f" other`, `sed "R $d/f" other`,
-		"awk 1 $d/f", `awk -v f=$d/f 'BEGIN { getline x < f; print x }'`, "jq . $d/f", "jq -n --rawfile x $d/f '$x'", "sort $d/f", "uniq $d/f", "cut -c1- $d/f",
+		"awk 1 $d/f", `awk -v f=$d/f 'BEGIN { getline x < f; print x }'`, "jq . $d/f", "jq -nr --rawfile x $d/f '$x'", "sort $d/f", "uniq $d/f", "cut -c1- $d/f",
 		"paste $d/f", "comm $d/f other", "join -a1 $d/f other", "nl $d/f", "tac $d/f", "fold $d/f", "column $d/f", "expand $d/f", "shuf $d/f", "strings $d/f",
 		"diff $d/f other", "mkdir e; diff -rN $d e", "xargs -a $d/f", "dd if=$d/f", "split $d/f; cat x*", "cp $d/f c; cat c", "cp -r $d c; cat c/f", "cp -l $d/f c; cat c",
 		"ln $d/f c; cat c", "ln -s $d/f c; cat c", "install $d/f c; cat c", "tar cf t $d; tar xOf t", "ln -s $d l; tar chf t l; tar xOf t", "gzip -c $d/f | zcat",

@@ -68,22 +68,14 @@ func Jq(p *gnu.Program) {
 		}
 	}()
 	source, names := m.readArguments()
-	query := parseProgram(source)
+	query, err := gojq.Parse(source)
+	if err != nil {
+		panic(undefined("syntax error, " + err.Error() + " (Unix shell quoting issues?)"))
+	}
 	m.inputs = &inputs{Program: p, waiting: gnu.OrStdin(names), raw: m.options.Has("R")}
 	defer m.inputs.close()
 	m.chooseInputs()
 	m.run(m.compile(query, nil))
-}
-
-func parseProgram(source string) *gojq.Query {
-	query, err := gojq.Parse(source)
-	if problem, ok := errors.AsType[*gojq.ParseError](err); ok && problem.Token == "?//" { // in .a?//1 it is two operators
-		return parseProgram(source[:problem.Offset-2] + " " + source[problem.Offset-2:])
-	}
-	if err != nil {
-		panic(undefined("syntax error, " + err.Error() + " (Unix shell quoting issues?)"))
-	}
-	return query
 }
 
 func (m *machine) readArguments() (source string, names []string) {
