@@ -48,7 +48,8 @@ func (g *Gateway) serveConnect(w http.ResponseWriter, r *http.Request, caller st
 
 // takeUp decides a CONNECT and sees what it carries: HTTP goes on to serveInside, and the rest is a tunnel.
 func (g *Gateway) takeUp(r *http.Request, s *stream, caller string) error {
-	ctx, mode := r.Context(), r.Header.Get(connect.ModeHeader)
+	// net/http ends the request's context when a read times out, as peek's may.
+	ctx, mode := context.WithoutCancel(r.Context()), r.Header.Get(connect.ModeHeader)
 	target, err := canonical.ParseTarget(r.URL.Host, 0)
 	if err != nil {
 		failConnect(s, refusal{text: err.Error()})

@@ -24,7 +24,7 @@ type gatewayAccess struct {
 // certificateVariables are the names under which programs look for a file of trusted roots.
 var certificateVariables = []string{
 	"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE", "AWS_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO",
-	"CURL_CA_BUNDLE", "PIP_CERT", "CARGO_HTTP_CAINFO", "DENO_CERT", "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",
+	"CURL_CA_BUNDLE", "PIP_CERT", "CARGO_HTTP_CAINFO", "DENO_CERT", "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", "npm_config_cafile",
 }
 
 // insideOr is where a sandbox sees one of the box's own files: on Linux under sandbox.Inside, else in place.
@@ -50,6 +50,7 @@ func (g *gatewayAccess) furnish(process *config.Process, s *Sandbox) error {
 	for name, value := range map[string]string{"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1,localhost"} {
 		s.Env[name], s.Env[strings.ToLower(name)] = value, value
 	}
+	s.Env["npm_config_proxy"], s.Env["npm_config_https_proxy"] = proxy, proxy // these outrank an npmrc, and HTTPS_PROXY does not
 	folder := insideOr(g.trust)
 	for _, name := range certificateVariables {
 		s.Env[name] = filepath.Join(folder, trust.Certificate)
