@@ -66,7 +66,7 @@ func serve(request *bus.Mount, mediator filegate.Mediator, denied func(string), 
 	if err != nil {
 		return nil, fmt.Errorf("serving %s: %w", root.name, err)
 	}
-	fs.watcher = newWatcher(fs)
+	fs.startWatcher()
 	go fs.server.Serve()
 	return fs, nil
 }

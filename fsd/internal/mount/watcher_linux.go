@@ -32,11 +32,12 @@ type watcher struct {
 	buffer [64 << 10]byte
 }
 
-func newWatcher(fs *fileSystem) *watcher {
+func (fs *fileSystem) startWatcher() {
 	w := &watcher{fs: fs, byWD: map[int]*node{}}
+	fs.watcher = w
 	var err error
 	if w.fd, err = unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK); err != nil {
-		return w
+		return
 	}
 	w.file = os.NewFile(uintptr(w.fd), "inotify")
 	if raw, err := w.file.SyscallConn(); err == nil {
@@ -47,7 +48,6 @@ func newWatcher(fs *fileSystem) *watcher {
 			})
 		}()
 	}
-	return w
 }
 
 func (w *watcher) close() {
