@@ -7,6 +7,7 @@ import (
 	"io"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"boxwood/bus"
@@ -273,7 +274,7 @@ func (x *Explanation) Print(out io.Writer) {
 		say("  It lifts after %s, at %s, if nothing else happens.", x.Lifts.Sub(x.Time), x.Lifts.Format(time.DateTime))
 	}
 	for _, rule := range x.Rules {
-		say("%s %s (%s) %s", rule.Effect, rule.ID, rule.Place, rule.Finding)
+		say("%s %s %s", rule.Effect, strings.TrimSuffix(rule.ID+" ("+rule.Place+")", " ("+rule.ID+")"), rule.Finding)
 		if hidden := rule.Counted - len(rule.Events); hidden > 0 {
 			say("  %d earlier events counted, and these:", hidden)
 		}

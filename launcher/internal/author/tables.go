@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"boxwood/launcher/internal/grants"
 	"boxwood/services/config"
 	"boxwood/services/policy"
 	"boxwood/services/vocabulary"
@@ -58,8 +59,8 @@ func writeTables(cfg *config.Config, options *policy.Options, programs map[strin
 		taken[name] = true
 		fmt.Fprintf(&text, "[tool.%s]\ncommand = [%s]\n", name, tomlString(program))
 		reads := installation(cfg, program)
-		if cfg.Agent.Filesystem.Mediated != nil || slices.ContainsFunc(cfg.Tools, func(p config.Process) bool { return p.Filesystem.Mediated != nil }) {
-			text.WriteString("filesystem.mediated = [\".\"]\n")
+		if grants.FileGate() == nil {
+			text.WriteString("# Observe again, for the permits that it needs here.\nfilesystem.mediated = [\".\"]\n")
 		} else {
 			text.WriteString("# No rule decides what it does in these.\nfilesystem.write = [\".\"]\n")
 			reads = append(reads, `"."`)
