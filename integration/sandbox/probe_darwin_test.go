@@ -1,0 +1,4 @@
+package sandbox_test
+
+// kernelRefusals is empty: Seatbelt filters operations, and not system calls.
+var kernelRefusals = table{}
