@@ -85,7 +85,7 @@ func TestOneToolIsGivenASocketOrTheHostsNetwork(t *testing.T) {
 	onEachKernel(t, func(t *testing.T, b *boxtest.Box) {
 		h := newHost(t, b)
 		b.Env = append(b.Env, "SSH_AUTH_SOCK="+h.unix[len("unix:"):])
-		with(h.outside(), table{h.unix: works}).asTool(t, b, `network.sockets = ["env://SSH_AUTH_SOCK"]`).Want(0, "tool.probe socket")
+		with(h.outside(), table{h.unix: works}).asTool(t, b, `network.sockets = ["env://SSH_AUTH_SOCK"]`).Want(0, "socket     "+h.unix[len("unix:"):]+"  [tool.probe]")
 		table{h.unix: refused}.asAgent(t, b, "[tool.other]\ncommand = [\"true\"]\nnetwork.sockets = [\"env://SSH_AUTH_SOCK\"]")
 
 		native := with(h.outside(), table{h.tcp: works})

@@ -32,8 +32,8 @@ func answerer(d *bus.Daemon, _ *struct{}) error {
 	}
 	for _, action := range []string{vocabulary.FsRead, vocabulary.HTTPRequest, vocabulary.ShellSpawn} {
 		input := vocabulary.Input{Path: "/x", Operation: vocabulary.ReadContent, Host: "origin.test", Program: "x"}
-		verdict, err := d.Mediator().Ask(ctx, vocabulary.Act{Action: action, Caller: vocabulary.Agent, Input: input})
-		fmt.Printf("%s permitted: %v\n", action, err == nil && verdict.Permit)
+		verdict := d.Mediator().Ask(ctx, vocabulary.Act{Action: action, Caller: vocabulary.Agent, Input: input})
+		fmt.Printf("%s permitted: %v\n", action, verdict.Permit)
 	}
 	for _, service := range []bus.Service{bus.ServiceSpawn, bus.ServiceSecrets, bus.ServiceJournal} {
 		conn, err := d.Dial(service)
@@ -76,7 +76,7 @@ func TestAStandInSpeaksOnlyForItself(t *testing.T) {
 func spawner(d *bus.Daemon, program string) error {
 	ctx := context.Background()
 	permit := func(action string) string {
-		verdict, _ := d.Mediator().Ask(ctx, vocabulary.Act{Action: action, Caller: vocabulary.Agent, Input: vocabulary.Input{
+		verdict := d.Mediator().Ask(ctx, vocabulary.Act{Action: action, Caller: vocabulary.Agent, Input: vocabulary.Input{
 			Program: "touch", ProgramPath: program, Args: []string{"permitted"}, Cwd: os.Args[3],
 		}})
 		return verdict.ID

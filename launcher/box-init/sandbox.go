@@ -29,6 +29,9 @@ func runSandbox(launcher *link.Conn) {
 	if p.files, err = launcher.Receive(&p.Start); err != nil {
 		return
 	}
+	for number := range protocol.LinkDescriptor {
+		syscall.CloseOnExec(number)
+	}
 	started := make(chan int)
 	go func() {
 		runtime.LockOSThread()

@@ -38,9 +38,6 @@ func (p *program) execute(leader int) (int, error) {
 	if p.Jail.Fork {
 		return p.fork(string(p.Path), p.Args)
 	}
-	for number := range protocol.LinkDescriptor {
-		syscall.CloseOnExec(number)
-	}
 	for i, number := range p.Numbers {
 		if number >= protocol.LinkDescriptor {
 			return 0, fmt.Errorf("a program that may not fork has descriptors below %d only", protocol.LinkDescriptor)

@@ -20,6 +20,7 @@ func main() {
 	o.Declare(flags)
 	flags.StringVar(&o.Config, "config", "", "the box's `FILE` (default ./box.toml, else ./.box/box.toml)")
 	flags.BoolVar(&o.Shell, "shell", false, "run the box's shell in the agent's place")
+	flags.BoolVar(&o.Discover, "discover", false, "list the MCP servers' tools in the agent's place")
 	showVersion := flags.Bool("version", false, "print the version")
 	flags.Usage = func() { fmt.Print(usage, flags.FlagUsages()) }
 	err := flags.Parse(os.Args[1:])

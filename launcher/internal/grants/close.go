@@ -36,7 +36,7 @@ func (p *Planner) close(plan *Plan) error {
 		case !access.Has(sandbox.Write) && (isLink || !access.Has(sandbox.Read)):
 			// Only a name shows. What a link leads to is a closure of its own.
 		case folder != grant && p.isConfigFolder(folder) && !c.denied:
-			profile.Masks = append(profile.Masks, sandbox.Mask{Path: folder})
+			profile.Masks = append(profile.Masks, sandbox.Mask{Path: folder, Readable: c.Readable})
 		case isSystem(grant) && !plan.grants(grant):
 			if err == nil {
 				return p.Config.Refuse(plan.Process.Caller, quote(c.Path)+" is in a system folder, which every process may read; move it out")
@@ -65,6 +65,7 @@ func (p *Planner) closures(plan *Plan) []closure {
 		}
 	}
 	for _, floor := range p.Floors() {
+		floor.Readable = floor.Readable || p.Config.Shows(plan.Process, floor.Path)
 		mask, opened := sandbox.Mask{Path: floor.Path, Readable: floor.Readable}, sandbox.Stat
 		for _, grant := range plan.Profile.Grants {
 			if sandbox.Within(grant.Path, floor.Path) && (!floor.Readable || grant.Access.Has(sandbox.Write)) {

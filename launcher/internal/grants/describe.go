@@ -4,17 +4,35 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"boxwood/services/config"
 	"boxwood/services/sandbox"
 	"boxwood/services/tooltable"
 )
 
-// Describe lists, a line each, what a process reaches with no decision.
-func (plan *Plan) Describe() []string {
+// Describe lists what the processes reach with no decision, a line each. What several share is said once.
+func Describe(plans []*Plan) []string {
+	var order []string
+	callers := map[string][]string{}
+	for _, plan := range plans {
+		for _, entry := range plan.entries() {
+			if callers[entry] == nil {
+				order = append(order, entry)
+			}
+			callers[entry] = append(callers[entry], plan.Process.Caller)
+		}
+	}
+	for i, entry := range order {
+		order[i] = fmt.Sprintf("%s  [%s]", entry, strings.Join(callers[entry], ", "))
+	}
+	return order
+}
+
+func (plan *Plan) entries() []string {
 	process := plan.Process
 	var lines []string
-	add := func(key, text string) { lines = append(lines, fmt.Sprintf("%s %-10s %s", process.Caller, key, text)) }
+	add := func(key, text string) { lines = append(lines, fmt.Sprintf("%-10s %s", key, text)) }
 	add("command", process.Program)
 	for _, list := range process.Filesystem.Lists() {
 		for _, grant := range list.Grants {

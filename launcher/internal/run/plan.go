@@ -24,13 +24,15 @@ func (r *run) plan() (err error) {
 	c, b := r.cfg, r.box
 	planner := grants.Planner{Config: c, Floors: sync.OnceValue(r.floors), Mounts: mountsKeepGrants, Gate: sync.OnceValue(grants.FileGate)}
 	r.plans = map[string]*grants.Plan{}
+	var plans []*grants.Plan
 	for _, process := range c.Processes() {
 		plan, err := planner.Plan(process)
 		if err != nil {
 			return err
 		}
-		r.plans[process.Caller], b.Grants = plan, append(b.Grants, plan.Describe()...)
+		r.plans[process.Caller], plans = plan, append(plans, plan)
 	}
+	b.Grants = grants.Describe(plans)
 	b.Tables.Agent = r.plans[c.Agent.Caller].Table(c)
 	for _, tool := range c.Tools {
 		b.Tables.Tools = append(b.Tables.Tools, r.plans[tool.Caller].Table(c))

@@ -140,6 +140,9 @@ func (r *run) load(binaries string) error {
 	if err := consent.Check(c, string(r.box.Policy)); err != nil {
 		return err
 	}
+	if err := r.standIn(); err != nil {
+		return err
+	}
 	if err := c.MakeFolders(); err != nil {
 		return err
 	}

@@ -2,10 +2,12 @@ package spawn
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"boxwood/services/config"
+	"boxwood/services/sandbox"
 )
 
 // steering are the variables by which a caller could make a tool run other code, or read other settings,
@@ -50,7 +52,7 @@ func (s *Service) environment(l launch) map[string]string {
 	for _, entry := range l.exported {
 		name, value, _ := strings.Cut(entry, "=")
 		declared, isDeclared := agent.Env[name]
-		if l.process.Caller == agent.Caller && !matches([]string{"PATH", "SHELL", "OTEL_*"}, name) ||
+		if l.process.Caller == agent.Caller && !matches([]string{"SHELL", "OTEL_*"}, name) ||
 			(!isDeclared || declared != value) && mayPass(name, value) {
 			env[name] = value
 		}
@@ -58,6 +60,9 @@ func (s *Service) environment(l launch) map[string]string {
 	if l.process.Caller == agent.Caller {
 		own := maps.Clone(agent.Env)
 		maps.Copy(own, env)
+		own["PATH"] = strings.Join(slices.DeleteFunc(filepath.SplitList(own["PATH"]), func(folder string) bool {
+			return sandbox.Within(folder, sandbox.Inside) || sandbox.Within(folder, s.Box.Config.BoxDir) // the forwarders
+		}), ":")
 		return own
 	}
 	maps.Copy(env, l.process.Env)

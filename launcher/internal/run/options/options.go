@@ -18,6 +18,8 @@ type Options struct {
 	Labels           Labels
 	// Shell runs the box's shell in the agent's place.
 	Shell bool
+	// Discover lists the MCP servers' tools in the agent's place.
+	Discover bool
 }
 
 // Declare adds the flags that both commands have.
@@ -36,6 +38,9 @@ func (o *Options) Arguments() []string {
 	}
 	if o.Shell {
 		args = append(args, "--shell")
+	}
+	if o.Discover {
+		args = append(args, "--discover")
 	}
 	for _, key := range slices.Sorted(maps.Keys(o.Labels)) {
 		args = append(args, "--label="+key+"="+o.Labels[key])
