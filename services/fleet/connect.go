@@ -58,10 +58,7 @@ func credentialName(credentials []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !ValidName.MatchString(claims.Name) {
-		return "", fmt.Errorf("the user's name %q does not match %s", claims.Name, ValidName)
-	}
-	return claims.Name, nil
+	return claims.Name, CheckName(claims.Name)
 }
 
 func tlsSettings(access bus.FleetAccess) (*tls.Config, error) {

@@ -43,8 +43,15 @@ const (
 	Person Role = "person"
 )
 
-// ValidName matches the names of credentials, which become tokens of subjects.
-var ValidName = regexp.MustCompile(`^[A-Za-z0-9_@+-]{1,64}$`)
+// CheckName refuses a credential's name that cannot be a token of a subject.
+func CheckName(name string) error {
+	if len(name) > 64 || !validName.MatchString(name) {
+		return fmt.Errorf("%q cannot be a name; use up to 64 letters, digits and _ @ + -", name)
+	}
+	return nil
+}
+
+var validName = regexp.MustCompile(`^[\w@+-]+$`)
 
 // An ID is CREDENTIAL.INSTANCE. The cluster vouches for the credential's name;
 // the instance tells apart the boxes that share it.

@@ -61,8 +61,8 @@ func Init(dir string) error {
 
 // Issue returns a NATS credentials file for a box or a person of the fleet whose keys are in dir.
 func Issue(dir string, role fleet.Role, name string) ([]byte, error) {
-	if !fleet.ValidName.MatchString(name) {
-		return nil, fmt.Errorf("%q cannot be a name; use up to 64 letters, digits and _ @ + -", name)
+	if err := fleet.CheckName(name); err != nil {
+		return nil, err
 	}
 	text, err := os.ReadFile(filepath.Join(dir, keysFile))
 	if err != nil {
