@@ -97,9 +97,10 @@ func floorsOf(b *Box, process *config.Process) []filegate.Floor {
 		}
 	}
 	inHome := func(names []string) []string {
-		paths := make([]string, len(names))
-		for i, name := range names {
-			paths[i] = filepath.Join(c.Home, name)
+		var paths []string
+		for _, name := range names {
+			path := filepath.Join(c.Home, name)
+			paths = append(append(paths, path), linkedFiles(path)...)
 		}
 		return paths
 	}
@@ -115,6 +116,20 @@ func floorsOf(b *Box, process *config.Process) []filegate.Floor {
 		true, inHome(floors.Startup)...)
 	add(filegate.Floor{Readable: true, Why: "The path holds Boxwood's own programs."}, true, b.Binaries)
 	return all
+}
+
+// linkedFiles gives the files that a folder's links lead to, as when dotfiles are kept in a repository.
+func linkedFiles(folder string) []string {
+	var files []string
+	entries, _ := os.ReadDir(folder) // most floors are absent, or are files
+	for _, entry := range entries {
+		if link := filepath.Join(folder, entry.Name()); entry.Type() == fs.ModeSymlink {
+			if info, err := os.Stat(link); err == nil && info.Mode().IsRegular() {
+				files = append(files, followed(link, "/"))
+			}
+		}
+	}
+	return files
 }
 
 func liftsOf(process *config.Process, floor string) []filegate.Lift {
