@@ -114,7 +114,7 @@ func TestNothingStartsWithoutEveryLayer(t *testing.T) {
 	// Each case is a namespace of the test's own, whose settings are not the machine's.
 	for setUp, want := range map[string]string{
 		"echo 0 > /proc/sys/user/max_user_namespaces": "sysctl user.max_user_namespaces=",
-		"mount -t tmpfs none /proc/sys/kernel":        "systempaths=unconfined",
+		"mount -t tmpfs none /proc/sys/vm":            "systempaths=unconfined",
 		"export BOXWOOD_LANDLOCK_ABI=2":               "Linux 6.2 or later",
 	} {
 		for _, args := range [][]string{{"run", "--", "write:ran"}, {"doctor"}} {

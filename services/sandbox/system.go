@@ -31,13 +31,13 @@ const LinuxScratch = "/tmp"
 
 // ShadowsScratch says whether the profile keeps content from the process somewhere below the host's /tmp.
 // Landlock passes a folder's rights on to all that is mounted in it, so on Linux such a process may use
-// only a subfolder of the scratch folder.
+// only a subfolder of the scratch folder. An optional grant is of the system's own, and withholds nothing.
 func (p *Profile) ShadowsScratch() bool {
 	withheld := func(path string, access Access) bool {
 		return Within(path, LinuxScratch) && access != Connect && !p.AccessAt(path).Has(Read)
 	}
 	for _, grant := range p.Grants {
-		if grant.At == "" && withheld(grant.Path, grant.Access) {
+		if grant.At == "" && !grant.Optional && withheld(grant.Path, grant.Access) {
 			return true
 		}
 	}
