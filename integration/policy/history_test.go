@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -69,6 +70,20 @@ func TestNeverAfterLastsForTheRun(t *testing.T) {
 	b.CLI("policy", "explain").Want(0, "people.csv: done")
 }
 
+func TestGenerateSchemaListsAServersTools(t *testing.T) {
+	t.Parallel()
+	server, node := boxtest.Tool(t, "mcp-server-filesystem"), boxtest.Program(t, "node")
+	b := boxtest.New(t, `forbid (principal, action == my_files::Action::"write_file", resource) when { context.input.pth == "a" };`)
+	b.Configure(fmt.Sprintf("command = [\"bash\"]\n[mcp.my-files]\ntype = \"stdio\"\ncommand = [%q, %q, \"<WORKSPACE>\"]\nfilesystem.read = [%q, \".\"]",
+		node, server, os.Getenv("BOXWOOD_TOOLS")))
+	b.CLI("policy", "check").Want(0, "checked when the server first starts")
+	b.CLI("policy", "generate-schema", "--output-dir", "schema").Want(0)
+	if schema := b.Read("schema/actions.cedarschema"); !strings.Contains(schema, "namespace my_files") || !strings.Contains(schema, "type write_fileInput = {\n\t\tcontent: String,\n\t\tpath: String\n") {
+		t.Errorf("got\n%s", schema)
+	}
+	b.CLI("policy", "check").Want(1, "pth")
+}
+
 func TestObserveThenSuggest(t *testing.T) {
 	t.Parallel()
 	const forbid = `@id("no_env") forbid (principal, action == Box::Action::"fs:read", resource) when { context.input.path == "./.env" };` + "\n"
@@ -98,4 +113,9 @@ func TestObserveThenSuggest(t *testing.T) {
 	if again := b.CLI("policy", "suggest").Want(0).Stdout; strings.Contains(again, "permit (") {
 		t.Errorf("permits are suggested twice:\n%s", again)
 	}
+
+	_, tables, _ := strings.Cut(suggested, "without the slashes:\n")
+	b.Sh("git status").Want(126)
+	b.Configure(`command = ["bash"]` + strings.NewReplacer("// ", "", "//", "").Replace(tables))
+	b.CLI("run", "--observe", "--", "-c", "git init -q . && git status").Want(0, "No commits yet")
 }
