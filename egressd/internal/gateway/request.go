@@ -25,8 +25,10 @@ const (
 	// A body up to this size is kept when its secret rotates, so that it can be sent again after a 401.
 	resendableBody = 32 << 20
 	maxPathBytes   = 16 << 10
+	maxMethodBytes = 32
 
-	messageMethod = "WS"
+	messageMethod    = "WS"
+	traceparentBytes = 55
 )
 
 // exchange is one request, in the form that is decided and sent.
@@ -48,8 +50,11 @@ type exchange struct {
 // prepare reads a request, and refuses one that no rule could permit.
 func (x *exchange) prepare(ctx context.Context, r *http.Request, scheme string) error {
 	x.act = x.passage.act(vocabulary.HTTPRequest)
+	if parent := r.Header.Get("Traceparent"); len(parent) == traceparentBytes {
+		x.act.Traceparent = parent
+	}
 	in := &x.act.Input
-	in.Method, in.Intercepted, in.BodyBytes = strings.ToUpper(r.Method), scheme == "https", max(r.ContentLength, 0)
+	in.Method, in.Intercepted, in.BodyBytes = strings.ToUpper(r.Method[:min(len(r.Method), maxMethodBytes+1)]), scheme == "https", max(r.ContentLength, 0)
 	if err := x.canonicalise(r, scheme); err != nil {
 		return x.refuse(ctx, x.act, requestFloor, err.Error())
 	}
@@ -64,7 +69,7 @@ func (x *exchange) prepare(ctx context.Context, r *http.Request, scheme string) 
 
 func (x *exchange) canonicalise(r *http.Request, scheme string) (err error) {
 	in, target := &x.act.Input, x.passage.target
-	if in.Method == http.MethodConnect || in.Method == messageMethod {
+	if in.Method == http.MethodConnect || in.Method == messageMethod || len(in.Method) > maxMethodBytes {
 		return fmt.Errorf("%s is not a method that the gateway sends", in.Method)
 	}
 	// RawPath is the path as it was sent, unless that is how net/url would spell it anyway.

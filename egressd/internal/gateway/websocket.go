@@ -24,6 +24,7 @@ const (
 	fragmentBytes   = 64 << 10
 	maxCloseReason  = ws.MaxControlFramePayloadSize - 2
 	closePatience   = 5 * time.Second
+	stuckAfter      = 250 * time.Millisecond
 )
 
 // socket is one side of a WebSocket.
@@ -151,14 +152,27 @@ func (c *conversation) decide(ctx context.Context, frame ws.Frame, message []byt
 	if err != nil {
 		return err
 	}
-	// The answer to a message must wait for its outcome, as a reply does.
-	c.agent.writing.Lock()
-	status := http.StatusSwitchingProtocols
-	if err = c.toServer(frame); err != nil {
-		status = 0
+	if permits[len(permits)-1].Watched {
+		err = c.sendMuted(frame)
+		defer c.agent.writing.Unlock()
+	} else {
+		err = c.toServer(frame)
 	}
-	err = errors.Join(err, c.report(permits, true, status))
-	c.agent.writing.Unlock()
+	if err != nil {
+		return errors.Join(err, c.report(permits, true, 0))
+	}
+	return c.report(permits, true, http.StatusSwitchingProtocols)
+}
+
+// sendMuted returns with the way to the agent locked, so that an answer waits for its message's outcome.
+// While the write is stuck the lock is let go: the server may be waiting to be read before it reads.
+func (c *conversation) sendMuted(frame ws.Frame) error {
+	c.agent.writing.Lock()
+	stuck := time.AfterFunc(stuckAfter, c.agent.writing.Unlock)
+	err := c.toServer(frame)
+	if !stuck.Stop() {
+		c.agent.writing.Lock()
+	}
 	return err
 }
 
