@@ -7,6 +7,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"os"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -14,6 +15,7 @@ import (
 	"boxwood/bus"
 	"boxwood/mcpd/internal/decide"
 	"boxwood/mcpd/internal/session"
+	"boxwood/services/httpwire"
 	"boxwood/services/link"
 )
 
@@ -41,13 +43,22 @@ func New(declared []bus.MCPServer, policy *decide.Policy) *Servers {
 	return s
 }
 
-// Serve handles the one exchange that egressd sends on conn.
+// Serve handles each exchange that egressd sends on conn.
 func (s *Servers) Serve(conn *link.Conn) {
-	var handed bus.RemoteExchange
-	files, err := conn.Receive(&handed)
-	conn.Close()
+	defer conn.Close()
+	for {
+		var handed bus.RemoteExchange
+		files, err := conn.Receive(&handed)
+		if err != nil {
+			return
+		}
+		go s.serve(handed, files)
+	}
+}
+
+func (s *Servers) serve(handed bus.RemoteExchange, files []*os.File) {
 	defer link.CloseAll(files)
-	if err != nil || len(files) != 2 || s.byName[handed.Server] == nil {
+	if len(files) != 2 || s.byName[handed.Server] == nil {
 		return
 	}
 	front, err := link.FromFile(files[0])
@@ -80,11 +91,8 @@ func (s *Servers) Serve(conn *link.Conn) {
 		back.Close()
 	}()
 	response := x.respond(ctx, body, bodyErr)
-	response.ProtoMajor, response.ProtoMinor, response.Request = 1, 1, request
-	if response.ContentLength < 0 {
-		response.TransferEncoding = []string{"chunked"}
-	}
-	_ = response.Write(front) // the agent may be gone
+	response.Request = request
+	_ = httpwire.WriteResponse(front, response) // the agent may be gone
 	x.finish()
 }
 
