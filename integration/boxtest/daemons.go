@@ -63,7 +63,7 @@ type Session struct {
 }
 
 // relay runs in the host's real perl, which macOS and Debian both have.
-const relay = `$| = 1; $n = 0; print "ready\n"; while (<STDIN>) { chomp; $n++; print "<$n>"; system("bash", "-c", "exec 2>&1 </dev/null; $_"); print "</$n ", $? >> 8, ">\n" }`
+const relay = `$| = 1; open(LINES, "<&STDIN"); open(STDIN, "</dev/null"); open(STDERR, ">&STDOUT"); print "ready\n"; while (<LINES>) { chomp; $n++; print "<$n>"; system("bash", "-c", $_); print "</$n ", $? >> 8, ">\n" }`
 
 // Session configures the box, with more for the [agent] table and after it, and starts it.
 func (b *Box) Session(more string) *Session {
