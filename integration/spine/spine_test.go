@@ -105,7 +105,7 @@ func TestNothingIsPermittedWithoutPolicydOrHistoryd(t *testing.T) {
 
 			// Frozen, it is as good as dead and is not restarted.
 			pid := b.Signal(daemon, syscall.SIGSTOP)
-			s.Do("echo x > refused").Want(126, "could not be evaluated")
+			s.Do("mkdir refused").Want(126, "could not be evaluated")
 			if b.Exists("refused") {
 				t.Fatal("a file was written with no permit on record")
 			}
