@@ -6,6 +6,7 @@ import "time"
 type HistorydSetup struct {
 	BoxDir string `json:"box_dir"`
 	Name   string `json:"name"`
+	Run    string `json:"run"` // this run's ID
 	// Traceparent is the trace context that the launcher was started in.
 	Traceparent string        `json:"traceparent,omitzero"`
 	MaxAge      time.Duration `json:"max_age"`

@@ -28,7 +28,7 @@ func run(d *bus.Daemon, setup *bus.HistorydSetup) error {
 	if err != nil {
 		return err
 	}
-	go receiver.Serve(d.Files[bus.TelemetryListener], targets.Relay, func() (string, string) { return setup.Name, store.Head().Run })
+	go receiver.Serve(d.Files[bus.TelemetryListener], targets.Relay, setup.Name, setup.Run)
 	if err := d.Ready(); err != nil {
 		return err
 	}

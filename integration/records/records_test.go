@@ -1,6 +1,8 @@
 package records_test
 
 import (
+	"encoding/pem"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -9,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"go.opentelemetry.io/collector/pdata/plog"
@@ -69,6 +72,9 @@ func TestTheAgentsTelemetryIsRelayedAsTheAgents(t *testing.T) {
 	b.Run(exportingAgent(b, "")...).Want(0, "/v1/logs 200", "/v1/traces 200", "/v1/metrics 200", "/other 404")
 	all := logs(t, b.Records())
 	one(t, all, "mine", "yes", "strands.box.source", "agent", "strands.box.run.id", all[0]["strands.box.run.id"].(string))
+	if last := all[len(all)-1]; last["strands.box.control.operation"] != "box_stopped" {
+		t.Errorf("the last record is %v", last)
+	}
 	if forged := having(all, "scope", "strands-box.policy"); len(forged) > 0 || !strings.Contains(b.Records(), "agent span") || !strings.Contains(b.Records(), "agent.tokens") {
 		t.Error(b.Records())
 	}
@@ -139,8 +145,10 @@ func (c *collector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func TestACollectorThatFailsDelaysNothingAndMissesNothing(t *testing.T) {
 	b, c := newBox(t), &collector{}
-	server := httptest.NewServer(c)
+	server := httptest.NewTLSServer(c)
 	defer server.Close()
+	b.Write(b.Home+"/roots.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+	b.Env = append(b.Env, "SSL_CERT_FILE="+b.Home+"/roots.pem")
 	table := `
 [telemetry.otel]
 kind = "otlp"
@@ -159,8 +167,8 @@ secret = { ref = "env://OTEL_KEY", header = "x-api-key" }`
 		t.Error("the credential was shown")
 	}
 	b.Configure(`command = ["bash"]` + table)
-	c.answerWith(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
-	b.Sh("touch while-refusing").Want(0, "401")
+	c.answerWith(http.NotFound)
+	b.Sh("touch while-refusing").Want(0, "404")
 	c.answerWith(nil)
 	b.Sh("touch afterwards").Want(0)
 
@@ -173,4 +181,30 @@ secret = { ref = "env://OTEL_KEY", header = "x-api-key" }`
 	if len(runs) != 3 {
 		t.Errorf("the three runs are %v", runs)
 	}
+}
+
+func TestABadTargetIsRefusedWithItsFix(t *testing.T) {
+	b := newBox(t)
+	files := func(n int) (tables string) {
+		for i := range n {
+			tables += fmt.Sprintf("[telemetry.f%d]\nkind = \"file\"\ndestination = \"~/logs/%[1]d\"\n", i)
+		}
+		return tables
+	}
+	boxtest.Must(t, syscall.Mkfifo(b.Home+"/pipe", 0o600))
+	const file, otlp = "[telemetry.t]\nkind = \"file\"\n", "[telemetry.t]\nkind = \"otlp\"\n"
+	for tables, want := range map[string]string{
+		file + `destination = "~/pipe"`:                                                 "not a regular file",
+		file + `destination = "~/state/private/history/history.seal"`:                   "in the box's history",
+		files(1) + file + `destination = "~/logs/0"`:                                    "give each its own file",
+		otlp + "destination = \"http://collector.invalid\"\nsecret.ref = \"env://KEY\"": "in the clear",
+		files(32): "at most 31 file targets",
+	} {
+		b.Configure("command = [\"bash\"]\n" + tables)
+		if b.Sh("touch ran").Want(1, "box.toml:", want); b.Exists("ran") {
+			t.Fatalf("ran with %s", tables)
+		}
+	}
+	b.Configure("command = [\"bash\"]\n" + files(31))
+	b.Sh("touch ran").Want(0)
 }

@@ -88,7 +88,6 @@ func TestTheOperatorsKeySignsAndStaysFromTheAgent(t *testing.T) {
 func TestOldRecordsArePrunedAndTheRestVerifies(t *testing.T) {
 	b := newBox(t)
 	fillLongAgo(b, 3000)
-	b.Configure("command = [\"bash\"]\n[history]\nmax_age = \"7d\"")
 	s := b.Session("[history]\nmax_age = \"7d\"")
 	boxtest.Eventually(t, "the old segments go", func() bool { return !b.Exists(firstSegment(b)) })
 	s.Do("cat notes").Want(0)
@@ -96,7 +95,7 @@ func TestOldRecordsArePrunedAndTheRestVerifies(t *testing.T) {
 	bundle := filepath.Join(b.Home, "bundle.jsonl")
 	b.CLI("export", "--since", "1h", "-o", bundle).Want(0, "Wrote records 3001 to")
 	b.CLI("verify", bundle).Want(0)
-	b.CLI("verify").Want(0)
+	b.CLI("verify").Want(0, "(3001 to")
 }
 
 func TestAKilledBoxVerifiesAndItsRecordsCatchUp(t *testing.T) {

@@ -3,6 +3,8 @@ package chain_test
 import (
 	"bytes"
 	"crypto/ed25519"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -153,6 +155,20 @@ func TestAStreamMayStartAnywhere(t *testing.T) {
 	}
 	if summary, err := v.End(); err != nil || summary.First != 4 || summary.Signed != 10 {
 		t.Fatalf("%+v, %v", summary, err)
+	}
+}
+
+// The docs tell an auditor how to check a line with nothing of Boxwood's.
+func TestTheDocumentedRecipe(t *testing.T) {
+	lines, _ := sealed(5)
+	var hash [32]byte
+	for _, line := range lines {
+		hash = sha256.Sum256(append(hash[:], line[:bytes.LastIndex(line, []byte(`,"chain":`))]...))
+	}
+	var last struct{ Chain struct{ Signature []byte } }
+	err := json.Unmarshal(lines[4], &last)
+	if err != nil || !ed25519.Verify(public(key), fmt.Appendf(nil, "boxwood checkpoint\n5\n%x\n", hash), last.Chain.Signature) {
+		t.Fatalf("%v: %s", err, lines[4])
 	}
 }
 

@@ -43,7 +43,7 @@ func ReadKeys(paths ...string) (Keys, error) {
 
 // ReadPrivateKey reads a signing key from a PEM file.
 func ReadPrivateKey(path string) (ed25519.PrivateKey, error) {
-	found, err := readPEM[ed25519.PrivateKey](path, x509.ParsePKCS8PrivateKey)
+	found, err := readPEM[ed25519.PrivateKey](path, parsePrivateKey)
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ func (s Seal) Sign(key ed25519.PrivateKey) []byte {
 	s.Format, s.Key = Format, key.Public().(ed25519.PublicKey)
 	text, _ := json.Marshal(s) // a Seal always encodes
 	text = text[:len(text)-1]
-	signature := ed25519.Sign(key, append([]byte(sealContext), text...))
+	signature := sign(key, append([]byte(sealContext), text...))
 	text = base64.StdEncoding.AppendEncode(append(text, signatureMember...), signature)
 	return append(text, "\"}\n"...)
 }
@@ -103,8 +103,4 @@ func ReadSeal(path string) (Seal, error) {
 		}
 		time.Sleep(time.Millisecond)
 	}
-}
-
-func signedBy(key ed25519.PublicKey, text, signature []byte) bool {
-	return len(key) == ed25519.PublicKeySize && ed25519.Verify(key, text, signature)
 }

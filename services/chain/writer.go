@@ -48,7 +48,7 @@ func (w *Writer) Append(dst, object []byte, checkpoint bool) []byte {
 	}
 	if checkpoint || link.N%checkpointEvery == 0 {
 		link.Key = w.key.Public().(ed25519.PublicKey)
-		link.Signature = ed25519.Sign(w.key, link.checkpointText())
+		link.Signature = sign(w.key, link.checkpointText())
 	}
 	w.Position = link.Position
 	return link.Append(dst, body)

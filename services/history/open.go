@@ -39,8 +39,6 @@ func Open(dir Dir, options Options) (*Store, error) {
 			return nil, err
 		}
 	}
-	// The first signature builds the curve's tables, which takes a millisecond: not on the first decision's time.
-	go ed25519.Sign(s.Key(), nil)
 	return s, nil
 }
 
@@ -65,7 +63,7 @@ func (s *Store) loadKey() (err error) {
 	}
 	s.options.Key, err = s.dir.OwnKey()
 	if errors.Is(err, fs.ErrNotExist) {
-		_, s.options.Key, _ = ed25519.GenerateKey(nil) // the system's generator cannot fail
+		s.options.Key = chain.NewKey()
 		err = s.dir.Replace(ownKeyName, chain.PrivatePEM(s.options.Key))
 	}
 	return err

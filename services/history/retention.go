@@ -15,7 +15,7 @@ import (
 func (s *Store) Prune(horizon time.Duration, received uint64) error {
 	s.mu.Lock()
 	now, started := s.time, s.file != nil
-	s.retireOldSegment()
+	s.retireOldSegment(now)
 	segments := slices.Clone(s.segments)
 	s.mu.Unlock()
 	if !started || len(segments) < 2 {
@@ -58,12 +58,12 @@ func (s *Store) ageOf(seq uint64, now int64) time.Duration {
 }
 
 // retireOldSegment ends a segment that has been in use for long, or a quiet box would never drop an entry.
-func (s *Store) retireOldSegment() {
+func (s *Store) retireOldSegment(now int64) {
 	if s.file == nil || s.size == 0 || s.options.MaxAge == 0 {
 		return
 	}
 	first, err := stampOf(s.dir.firstLine(s.segments[len(s.segments)-1]))
-	s.retired = err == nil && time.Duration(s.time-first.Time) > s.options.MaxAge/8
+	s.retired = err == nil && time.Duration(now-first.Time) > s.options.MaxAge/8
 }
 
 // drop moves the seal's start to first, and only once that is on the disk deletes the segments before it.

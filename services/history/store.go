@@ -93,7 +93,7 @@ func (s *Store) Append(batch *bus.Batch) error {
 	if batch.First != s.writer.N+1 {
 		return ErrOutOfSequence
 	}
-	if err := s.makeRoom(); err != nil || len(batch.Entries) == 0 {
+	if err := s.makeRoom(batch.Time); err != nil || len(batch.Entries) == 0 {
 		return err
 	}
 	writer, now := s.writer, time.Now()
@@ -138,11 +138,12 @@ func (s *Store) orBreak(err error) error {
 }
 
 // makeRoom leaves a segment with room in it open for writing.
-func (s *Store) makeRoom() error {
+func (s *Store) makeRoom(now int64) error {
 	if s.unsealed == nil {
 		if err := s.reopen(); err != nil {
 			return err
 		}
+		s.retireOldSegment(now)
 	}
 	limit := int64(maxSegment)
 	if s.options.MaxBytes > 0 {

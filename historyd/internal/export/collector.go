@@ -28,8 +28,8 @@ type collector struct {
 	base    *url.URL
 	headers map[string]string
 	client  http.Client
-	// accepted says that the collector has taken a request in this run; absent, that it lacks some path.
-	accepted bool
+	// accepted are the signals that the collector has taken in this run; absent says that it lacks another's path.
+	accepted map[records.Signal]bool
 	absent   error
 }
 
@@ -41,7 +41,7 @@ func openCollector(store *history.Store, declaration bus.Target) (*collector, er
 	for _, signal := range []records.Signal{records.Logs, records.Traces, records.Metrics} {
 		base.Path = strings.TrimSuffix(base.Path, "/v1/"+string(signal))
 	}
-	c := &collector{base: base, headers: declaration.Headers, client: http.Client{
+	c := &collector{base: base, headers: declaration.Headers, accepted: map[records.Signal]bool{}, client: http.Client{
 		Timeout: requestTimeout,
 		// A redirect would take the credential to a place that the operator did not name.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -81,13 +81,13 @@ func (c *collector) write(ctx context.Context, signal records.Signal, text []byt
 	_, _ = io.CopyN(io.Discard, response.Body, 64<<10)
 	switch status := response.StatusCode; {
 	case status/100 == 2:
-		c.accepted = true
+		c.accepted[signal] = true
 		return nil
 	case status == http.StatusBadRequest, status == http.StatusRequestEntityTooLarge:
 		return errRejected
 	}
 	err = fmt.Errorf("%s answered %d %s", c.base.Host, response.StatusCode, http.StatusText(response.StatusCode))
-	if response.StatusCode == http.StatusNotFound {
+	if response.StatusCode == http.StatusNotFound && !c.accepted[signal] {
 		c.absent = err
 		return nil
 	}
@@ -96,7 +96,7 @@ func (c *collector) write(ctx context.Context, signal records.Signal, text []byt
 
 // commit lets a collector lack the path of one signal, as one for traces alone does, but not of all.
 func (c *collector) commit(reached progress, _ bool) error {
-	if c.absent != nil && !c.accepted {
+	if c.absent != nil && len(c.accepted) == 0 {
 		return c.absent
 	}
 	return c.save(c.seal, reached)

@@ -122,7 +122,6 @@ func (f *fileSink) commit(reached progress, final bool) (err error) {
 		if err := errors.Join(f.failure, err, f.file.Sync()); err != nil {
 			return err
 		}
-		seal.Key = nil // the writer has recorded any change of key
 	}
 	seal.Position, seal.Closed = f.writer.Position, final
 	err = f.save(seal, reached)

@@ -20,7 +20,12 @@ const (
 	minRetry = 250 * time.Millisecond
 	maxRetry = 30 * time.Second
 
-	entriesPerCommit = 8192
+	// A file's commit costs a sync. A collector's costs nothing, and what is not committed is sent again.
+	entriesPerSync = 8192
+	entriesPerPost = 512
+	// maxBacklog keeps the end of a run from waiting long for its records.
+	maxBacklog = 128 << 10
+
 	// The agent's telemetry waits in memory, within these limits.
 	maxRelays     = 1024
 	maxRelayBytes = 32 << 20
@@ -101,7 +106,7 @@ func (t *target) run(running, sending context.Context) {
 	}
 	_ = t.sink.begin() // done early so that a short run does not end waiting for it; it is done again
 	for retry := minRetry; t.awaitLull(running); {
-		if t.export(sending, false) != nil {
+		if t.export(sending, t.store.Head().Seq, false) != nil {
 			history.Sleep(running, retry)
 			retry = min(2*retry, maxRetry)
 		} else {
@@ -109,7 +114,15 @@ func (t *target) run(running, sending context.Context) {
 			retry = minRetry
 		}
 	}
-	t.finished <- t.report(t.export(sending, true))
+	var err error
+	last := t.store.Head().Seq
+	if len(t.relays) > 0 && t.received.Load() < last {
+		err = t.export(sending, last-1, false) // so that the box's stop is the last record
+	}
+	if err == nil {
+		err = t.export(sending, last, true)
+	}
+	t.finished <- t.report(err)
 }
 
 // await waits for something to export.
@@ -131,16 +144,20 @@ func (t *target) awaitLull(running context.Context) bool {
 			return false
 		}
 		head := t.store.Head().Seq
-		if head == before || time.Now().After(deadline) || head-t.received.Load() > 16*entriesPerCommit {
+		if head == before || time.Now().After(deadline) || head-t.received.Load() > maxBacklog {
 			return true
 		}
 	}
 }
 
-// export sends the entries up to the head, and then the agent's requests.
-func (t *target) export(ctx context.Context, final bool) error {
-	for head := t.store.Head().Seq; ; {
-		through := min(head, t.received.Load()+entriesPerCommit)
+// export sends the entries up to head, and then the agent's requests.
+func (t *target) export(ctx context.Context, head uint64, final bool) error {
+	step := uint64(entriesPerPost)
+	if t.options.Local {
+		step = entriesPerSync
+	}
+	for {
+		through := min(head, t.received.Load()+step)
 		if t.failure = t.sink.begin(); t.failure == nil {
 			t.render(ctx, through)
 		}

@@ -38,7 +38,9 @@ func Start(store *history.Store, setup *bus.HistorydSetup, files map[string]*os.
 		if err != nil {
 			return nil, fmt.Errorf("telemetry target %s: %w", declaration.Name, err)
 		}
-		options := records.Options{Box: setup.Name, Traceparent: setup.Traceparent, Include: declaration.Include, Local: declaration.URL == ""}
+		options := records.Options{
+			Box: setup.Name, Run: setup.Run, Traceparent: setup.Traceparent, Include: declaration.Include, Local: declaration.URL == "",
+		}
 		t.all = append(t.all, newTarget(declaration.Name, store, destination, options))
 	}
 	var running, sending context.Context

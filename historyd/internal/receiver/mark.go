@@ -1,29 +1,26 @@
 package receiver
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"boxwood/historyd/internal/records"
 )
 
 const (
 	maxResources = 1024
-	maxDepth     = 100
 	maxStored    = 16 << 20
 )
 
 // mark returns a request as JSON in which nothing has a name of the box's and every resource says that it
 // is the agent's, or nil if the request is empty.
 func mark(signal records.Signal, body []byte, isJSON bool, box, run string) ([]byte, error) {
+	check := checkProto
 	if isJSON {
-		if err := checkDepth(body); err != nil {
-			return nil, err
-		}
+		check = checkJSON
+	}
+	if err := check(body); err != nil {
+		return nil, err
 	}
 	payload, err := records.Parse(signal, body, isJSON)
 	if err != nil || len(payload.Resources) == 0 {
@@ -61,17 +58,4 @@ func disown(text string) string {
 		pairs = append(pairs, claim[0]+claim[1], claim[0]+"agent."+claim[1])
 	}
 	return strings.ToValidUTF8(strings.NewReplacer(pairs...).Replace(text), "\ufffd")
-}
-
-// checkDepth guards the library's JSON parser, which recurses without a limit.
-func checkDepth(body []byte) error {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	for {
-		if _, err := decoder.ReadToken(); err != nil || decoder.StackDepth() == 0 {
-			return err
-		}
-		if decoder.StackDepth() > maxDepth {
-			return errors.New("it is nested too deeply")
-		}
-	}
 }

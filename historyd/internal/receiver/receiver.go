@@ -36,20 +36,20 @@ const (
 
 type receiver struct {
 	relay    func(records.Signal, []byte)
-	identify func() (box, run string)
+	box, run string
 	turn     chan struct{} // one request is parsed at a time
 	share    *rate.Limiter
 }
 
 // Serve answers on a listener, if there is one. relay gets each request as OTLP JSON, and may keep it.
-func Serve(file *os.File, relay func(records.Signal, []byte), identify func() (box, run string)) {
+func Serve(file *os.File, relay func(records.Signal, []byte), box, run string) {
 	if file == nil {
 		return
 	}
 	listener, err := net.FileListener(file)
 	if err == nil {
 		server := http.Server{
-			Handler: Handler(relay, identify), ReadTimeout: 30 * time.Second, MaxHeaderBytes: 64 << 10,
+			Handler: Handler(relay, box, run), ReadTimeout: 30 * time.Second, MaxHeaderBytes: 64 << 10,
 			ErrorLog: log.New(io.Discard, "", 0), // the agent's mistakes are not for the operator's terminal
 		}
 		err = server.Serve(netutil.LimitListener(listener, maxConnections))
@@ -58,8 +58,8 @@ func Serve(file *os.File, relay func(records.Signal, []byte), identify func() (b
 }
 
 // Handler serves /v1/logs, /v1/traces and /v1/metrics.
-func Handler(relay func(records.Signal, []byte), identify func() (box, run string)) http.Handler {
-	r := &receiver{relay, identify, make(chan struct{}, 1), rate.NewLimiter(bytesPerSecond, burstBytes)}
+func Handler(relay func(records.Signal, []byte), box, run string) http.Handler {
+	r := &receiver{relay, box, run, make(chan struct{}, 1), rate.NewLimiter(bytesPerSecond, burstBytes)}
 	mux := http.NewServeMux()
 	for _, signal := range []records.Signal{records.Logs, records.Traces, records.Metrics} {
 		mux.HandleFunc("POST /v1/"+string(signal), func(w http.ResponseWriter, request *http.Request) {
@@ -93,8 +93,7 @@ func (r *receiver) receive(signal records.Signal, w http.ResponseWriter, request
 		w.Header().Set("Retry-After", "60")
 		return http.StatusTooManyRequests, errors.New("the box's allowance for the agent's telemetry is used up; send less")
 	}
-	box, run := r.identify()
-	marked, err := mark(signal, body, kind == jsonType, box, run)
+	marked, err := mark(signal, body, kind == jsonType, r.box, r.run)
 	if err != nil {
 		return http.StatusBadRequest, fmt.Errorf("not an OTLP request that the box takes: %w", err)
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"boxwood/historyd/internal/records"
 )
 
@@ -33,7 +35,7 @@ type fixture struct {
 
 func newFixture() *fixture {
 	f := &fixture{}
-	f.Handler = Handler(func(_ records.Signal, text []byte) { f.relayed = append(f.relayed, string(text)) }, func() (string, string) { return "demo", "run" })
+	f.Handler = Handler(func(_ records.Signal, text []byte) { f.relayed = append(f.relayed, string(text)) }, "demo", "run")
 	return f
 }
 
@@ -112,6 +114,9 @@ func padded(size int) []byte {
 
 func TestLimits(t *testing.T) {
 	resources := func(n int) []byte { return []byte(`{"resourceLogs":[{}` + strings.Repeat(",{}", n-1) + `]}`) }
+	scopes := func(n int) []byte {
+		return []byte(`{"resourceLogs":[{"scopeLogs":[{}` + strings.Repeat(",{}", n-1) + `]}]}`)
+	}
 	deep := `{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"body":` + strings.Repeat(`{"arrayValue":{"values":[`, 100_000)
 	for name, test := range map[string]struct {
 		path, kind, encoding string
@@ -124,6 +129,9 @@ func TestLimits(t *testing.T) {
 		"the most resources": {"/v1/logs", jsonType, "", resources(maxResources), 200},
 		"too many":           {"/v1/logs", jsonType, "", resources(maxResources + 1), 400},
 		"too deep":           {"/v1/logs", jsonType, "", []byte(deep), 400},
+		"the most objects":   {"/v1/logs", jsonType, "", scopes(maxObjects - 2), 200},
+		"too many objects":   {"/v1/logs", jsonType, "", scopes(maxObjects - 1), 400},
+		"too many messages":  {"/v1/logs", protoType, "", protowire.AppendBytes([]byte{1<<3 | 2}, bytes.Repeat([]byte{2<<3 | 2, 0}, maxObjects)), 400},
 		"not protobuf":       {"/v1/logs", protoType, "", []byte("\xff\xff"), 400},
 		"another type":       {"/v1/logs", "text/plain", "", padded(30), 415},
 		"another path":       {"/v1/profiles", jsonType, "", padded(30), 404},

@@ -29,9 +29,10 @@ const (
 
 // Options say what a target receives.
 type Options struct {
-	Box         string
-	Traceparent string
-	Include     []string
+	Box string
+	// Traceparent is the trace context of the run whose ID is Run. An earlier run's is not known.
+	Run, Traceparent string
+	Include          []string
 	// Local is for a file. Each decision and control then has a line to itself, for people and grep.
 	Local bool
 }
@@ -85,8 +86,8 @@ func (r *Renderer) beginRun(id string) {
 	r.resource.text("strands.box.source", "box")
 	r.resource.text("strands.box.run.id", id)
 	var inherited bool
-	if r.trace, inherited = parseTraceparent(r.options.Traceparent); !inherited {
-		r.trace.id = derivedID(id, 0, 16)
+	if r.trace, inherited = parseTraceparent(r.options.Traceparent); !inherited || id != r.options.Run {
+		r.trace = trace{id: derivedID(id, 0, 16)}
 	}
 }
 

@@ -49,6 +49,9 @@ func init() {
 		if err != nil {
 			return err
 		}
+		if last, err := dir.Last(); err == nil && last == 0 {
+			fmt.Fprintln(os.Stderr, "This box has no history yet.")
+		}
 		filter.Follow = *follow
 		return printLog(dir, *filter, *asJSON)
 	}

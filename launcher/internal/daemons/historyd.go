@@ -24,7 +24,7 @@ func init() { Register("historyd", historyd) }
 func historyd(b *Box) (*Daemon, error) {
 	c := b.Config
 	setup := &bus.HistorydSetup{
-		BoxDir: c.BoxDir, Name: c.Name, Traceparent: os.Getenv("TRACEPARENT"),
+		BoxDir: c.BoxDir, Name: c.Name, Run: b.RunID, Traceparent: os.Getenv("TRACEPARENT"),
 		MaxAge: c.History.MaxAge, MaxBytes: c.History.MaxBytes, Fleet: c.Fleet != nil,
 	}
 	folders := []string{string(history.In(c.BoxDir)), filepath.Dir(history.DefaultRecords(c.BoxDir).File)}
