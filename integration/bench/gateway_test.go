@@ -1,4 +1,4 @@
-package bench
+package bench_test
 
 import (
 	"crypto/tls"
@@ -35,7 +35,7 @@ func BenchmarkGateway(b *testing.B) {
 		prepare func(*testing.B) *exec.Cmd
 	}{
 		{"direct", func(*testing.B) *exec.Cmd { return g.through("") }},
-		// The key of squid's CA sets the cost of a new connection. RSA is the usual one, and ECDSA the fastest.
+		// The key of squid's CA bears on the cost of a new connection. RSA is the usual one.
 		{"squid", func(b *testing.B) *exec.Cmd { return g.squid(b, "rsa") }},
 		{"squid-ecdsa", func(b *testing.B) *exec.Cmd { return g.squid(b, "ecdsa") }},
 		{"mitmproxy", g.mitmproxy}, {"sandbox-runtime", g.sandboxRuntime}, {"box", g.box},
@@ -46,7 +46,9 @@ func BenchmarkGateway(b *testing.B) {
 			if g.paths[path.name] = got; path.name != "direct" && got.Issuer == "CN=origin" {
 				b.Fatal("the proxy did not intercept")
 			}
-			g.report(b, path.name)
+			if g.report(b, path.name); path.name == "box" {
+				b.ReportMetric(oneDecision(b).Seconds()*1000, "decision-ms")
+			}
 		})
 	}
 }
