@@ -75,3 +75,10 @@ func TestTheAgentsOwnScriptNeedsNoPermit(t *testing.T) {
 		t.Error(result)
 	}
 }
+
+func TestAScriptSavedOnWindowsRuns(t *testing.T) {
+	t.Parallel()
+	b := boxtest.New(t, boxtest.PermitAll)
+	boxtest.WriteProgram(t, b.Path("mon script é.sh"), []byte("\uFEFF#!/bin/bash\r\nx=é\r\ncat <<E\r\n[$x]\r\nE\r\n"))
+	b.Sh(`./mon*.sh; . ./mon*.sh`).Want(0, "[é]\n[é]\n")
+}

@@ -27,6 +27,8 @@ func TestARunawayMeetsALimitAndTheNextCommandWorks(t *testing.T) {
 	}
 	a.want(t, "f() { if (($1 > 1)); then f $(($1 - 1)); else echo bottom; fi; }; f 1999", 0, "bottom")
 	a.want(t, "f() { if (($1 > 1)); then f $(($1 - 1)); else echo bottom; fi; }; f 2000", 137)
+	a.want(t, `printf -v x %67108864s; echo ${#x}; x+=y; echo past`, 137, "67108864\n")
+	a.want(t, `a=({1..1048576}); echo ${#a[@]}; a=({0..1048576}); echo past`, 137, "1048576\n")
 	a.want(t, `printf -v x %200000s; eval "echo \$((${x// /(}"`, 2, "nested too deeply")
 	a.want(t, `printf -v x %3000000s; echo "$x"`, 126, "Argument list too long")
 }
@@ -59,8 +61,8 @@ func TestAThousandCommandsRunAtOnce(t *testing.T) {
 		for i in {1..1000}; do { read <&3; echo $i | cat >> jobs; } & done; touch go; wait; sort -u jobs | wc -l`, 0, "1000")
 
 	var callers sync.WaitGroup
-	for i := range 200 {
-		callers.Go(func() { a.want(t, fmt.Sprintf("echo %d | tee f%[1]d | sed 's/$/!/'", i), 0, fmt.Sprint(i, "!")) })
+	for i := range 1000 {
+		callers.Go(func() { a.want(t, fmt.Sprintf("echo %d | sed 's/$/!/'", i), 0, fmt.Sprint(i, "!")) })
 	}
 	callers.Wait()
 }

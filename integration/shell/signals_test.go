@@ -53,7 +53,7 @@ func TestASignalToTheCallerReachesTheCommand(t *testing.T) {
 			t.Parallel()
 			boxtest.Program(t, "perl")
 			b := boxtest.New(t, boxtest.PermitAll)
-			b.Configure(fmt.Sprintf("command = [%q, %q]\n%s", boxtest.Self(t), asSignaller, toolTable("perl", `"perl"`, "")))
+			b.Configure(fmt.Sprintf("command = [%q, %q]\n%s", boxtest.Self(t), asSignaller, toolTable("perl", `"perl"`)))
 			if b.Run(strconv.Itoa(int(c.signal)), c.script).Want(0, c.want...); b.Exists("after") {
 				t.Error("the script went on")
 			}

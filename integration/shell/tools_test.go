@@ -10,8 +10,8 @@ import (
 	"boxwood/integration/boxtest"
 )
 
-func toolTable(label, command, more string) string {
-	return fmt.Sprintf("[tool.%s]\ncommand = [%s]\nfilesystem.read = [\"<WORKSPACE>\"%s]\nfilesystem.write = [\"<WORKSPACE>\"]\n", label, command, more)
+func toolTable(label, command string) string {
+	return fmt.Sprintf("[tool.%s]\ncommand = [%s]\nfilesystem.read = [\"<WORKSPACE>\"]\nfilesystem.write = [\"<WORKSPACE>\"]\n", label, command)
 }
 
 func TestToolsTakePipesStatusesAndSignals(t *testing.T) {
@@ -20,7 +20,7 @@ func TestToolsTakePipesStatusesAndSignals(t *testing.T) {
 	b := boxtest.New(t, boxtest.PermitAll)
 	b.Write("server.js", `process.on("SIGTERM", () => { console.log("closing"); process.exit(7) })
 		require("http").createServer((q, s) => s.end("served")).listen(0, "127.0.0.1", function () { console.log(this.address().port) })`)
-	a := startAgent(b, toolTable("node", `"node"`, ""))
+	a := startAgent(b, toolTable("node", `"node"`))
 	const upper = `node -p 'require("fs").readFileSync(0, "utf8").trim().toUpperCase()'`
 	a.want(t, "echo a | "+upper+" | "+upper+" | sed s/A/B/; echo ${PIPESTATUS[*]}", 0, "B\n0 0 0 0")
 	a.want(t, upper+" <<< here; x=$(node -p 6*7); node -e 'console.error(1)' 2> err; echo $x $(<err)", 0, "HERE\n42 1")
@@ -41,7 +41,7 @@ func TestToolsTakePipesStatusesAndSignals(t *testing.T) {
 	a.want(t, ": > log; node server.js > log & until [ -s log ]; do sleep 0.05; done; kill $!; wait $!", 7)
 
 	// The tool has the real shell, and no way to the box's.
-	a.want(t, `node -p 'require("fs").existsSync("/run/box/shell.sock") + " " + require("child_process").execSync("echo $$")'`, 0, "false ")
+	a.want(t, `node -p 'require("fs").existsSync("/run/box/shell.sock") + " " + require("child_process").execSync("echo $(($$ < 5000000))")'`, 0, "false 1")
 }
 
 func TestWhichTableRunsAProgram(t *testing.T) {
@@ -57,8 +57,8 @@ when { context.input.program_path like "*/git" && context.input has arg1 && cont
 		b.Write(filepath.Join(own, "keep"), "")
 		boxtest.WriteProgram(t, filepath.Join(own, name), []byte("#!/bin/sh\necho the tool\n"))
 	}
-	a := startAgent(b, `filesystem.exec = ["<WORKSPACE>/built"]`+"\n"+toolTable("version", `"git", "version"`, "")+
-		toolTable("awk", `"<HOME>/own/awk"`, "")+toolTable("cat", `"<HOME>/own/cat"`, ""))
+	a := startAgent(b, `filesystem.exec = ["<WORKSPACE>/built"]`+"\n"+toolTable("version", `"git", "version"`)+
+		toolTable("awk", `"<HOME>/own/awk"`)+toolTable("cat", `"<HOME>/own/cat"`))
 	a.want(t, "git version", 0, "git version")
 	a.want(t, "git init", 126, "no tool runs")
 	a.want(t, "git log", 126, "[policy: no_log]")
@@ -71,17 +71,21 @@ when { context.input.program_path like "*/git" && context.input has arg1 && cont
 	}
 }
 
-func TestGoBuildsAndTests(t *testing.T) {
+func TestGoBuildsAProgramThatAnExecEntryRuns(t *testing.T) {
 	t.Parallel()
-	root, err := exec.Command(boxtest.Program(t, "go"), "env", "GOROOT").Output()
+	root, err := exec.Command(boxtest.Program(t, "go"), "env", "GOROOT", "GOCACHE").Output()
 	boxtest.Must(t, err)
-	goroot := strings.TrimSpace(string(root))
+	// The machine's own cache spares compiling the runtime.
+	goroot, cache, _ := strings.Cut(strings.TrimSpace(string(root)), "\n")
 	b := boxtest.New(t, boxtest.PermitAll)
 	b.Write("go.mod", "module hello\n\ngo 1.21\n")
 	b.Write("main.go", "package main\n\nfunc main() { println(\"hello from go\") }\n")
 	b.Write("out/keep", "")
-	a := startAgent(b, `filesystem.exec = ["<WORKSPACE>/out"]`+"\n"+toolTable("go", fmt.Sprintf("%q", goroot+"/bin/go"), fmt.Sprintf(", %q", goroot))+
-		"env.GOCACHE = \"<WORKSPACE>/cache\"\nenv.GOFLAGS = \"-buildvcs=false\"\nenv.CGO_ENABLED = \"0\"\n")
+	a := startAgent(b, fmt.Sprintf(`filesystem.exec = ["<WORKSPACE>/out"]
+[tool.go]
+command = ["%s/bin/go"]
+filesystem = { read = ["<WORKSPACE>", %[1]q, %[2]q], write = ["<WORKSPACE>", %[2]q] }
+env = { GOCACHE = %[2]q, GOFLAGS = "-buildvcs=false -trimpath", CGO_ENABLED = "0" }`, goroot, cache))
 	a.want(t, "go build -o out/hello . && out/hello", 0, "hello from go")
 }
 
@@ -94,7 +98,7 @@ func TestAVirtualEnvironmentsPythonIsATool(t *testing.T) {
 	packages, err := filepath.Glob(b.Path(".venv/lib/python*/site-packages"))
 	boxtest.Must(t, err)
 	b.Write(filepath.Join(packages[0], "installed.py"), "print('from the environment')\n")
-	a := startAgent(b, toolTable("venv", `"<WORKSPACE>/.venv/bin/python"`, ""))
+	a := startAgent(b, toolTable("venv", `"<WORKSPACE>/.venv/bin/python"`))
 	a.want(t, ".venv/bin/python -m installed", 0, "from the environment")
 	a.want(t, "source .venv/bin/activate && python3 -m installed && which python", 0, "from the environment", ".venv/bin/python")
 	a.want(t, "python3 -m installed", 1, "No module named installed")

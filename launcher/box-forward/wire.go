@@ -2,11 +2,13 @@ package main
 
 import (
 	"encoding/base64"
+	"errors"
 	"io"
 	"os"
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // This file is the calling side of services/call, on bare system calls. Its
@@ -47,15 +49,20 @@ func words(list []string) string {
 
 type conn int
 
+// dial tries again for a while, since macOS refuses when the listener's queue is full.
 func dial(path string) (conn, error) {
-	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	for err == nil {
-		if err = syscall.Connect(fd, &syscall.SockaddrUnix{Name: path}); err != syscall.EINTR { //nolint:errorlint // a bare Errno
-			break
+	for tries := 0; ; tries++ {
+		fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+		if err != nil {
+			return 0, err
 		}
-		err = nil
+		err = syscall.Connect(fd, &syscall.SockaddrUnix{Name: path})
+		if tries == 200 || !errors.Is(err, syscall.EINTR) && !errors.Is(err, syscall.ECONNREFUSED) {
+			return conn(fd), err
+		}
+		syscall.Close(fd)
+		time.Sleep(10 * time.Millisecond)
 	}
-	return conn(fd), err
 }
 
 func (c conn) send(body string, rights []byte) error {
@@ -65,7 +72,7 @@ func (c conn) send(body string, rights []byte) error {
 		n, err := syscall.SendmsgN(int(c), frame, rights, nil, 0)
 		if err == nil {
 			frame, rights = frame[n:], nil
-		} else if err != syscall.EINTR { //nolint:errorlint // a bare Errno
+		} else if !errors.Is(err, syscall.EINTR) {
 			return err
 		}
 	}
@@ -76,7 +83,7 @@ func (c conn) receive() (string, error) {
 	var frame []byte
 	for buffer := make([]byte, 512); ; {
 		switch n, err := syscall.Read(int(c), buffer); {
-		case err == syscall.EINTR: //nolint:errorlint // a bare Errno
+		case errors.Is(err, syscall.EINTR):
 		case err != nil:
 			return "", err
 		case n == 0:

@@ -39,7 +39,7 @@ func Parse(text string, final bool) ([]Line, *Error) {
 	if len(text) > MaxSize {
 		return nil, &Error{Line: 1, Text: fmt.Sprintf("the script is over the limit of %d MiB", MaxSize>>20)}
 	}
-	text = strings.TrimPrefix(text, "\uFEFF")
+	text, disguised := disguise(text)
 	statements, err := parse(text)
 	for budget := maxRepairBytes; err != nil && budget > 0 && (final || !err.Incomplete); budget -= len(text) {
 		repaired, more, later := repair(text, err)
@@ -50,6 +50,9 @@ func Parse(text string, final bool) ([]Line, *Error) {
 	}
 	var lines []Line
 	for i, statement := range statements {
+		if disguised {
+			undisguise(statement)
+		}
 		if i == 0 || !continues(text, statements[i-1], statement.Pos()) {
 			lines = append(lines, nil)
 		}
@@ -100,9 +103,13 @@ func describe(err error) *Error {
 
 // Document parses text as the body of a here-document. Empty text gives nil.
 func Document(text string) (*syntax.Word, error) {
+	text, disguised := disguise(text)
 	word, err := syntax.NewParser().Document(guard(text))
 	if err != nil {
 		return nil, describe(err)
+	}
+	if disguised {
+		undisguise(word)
 	}
 	return word, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"boxwood/services/filegate"
 	"boxwood/shelld/internal/process"
+	"boxwood/shelld/internal/script"
 )
 
 // runProgram runs what execvp would: no function and no builtin.
@@ -73,7 +74,7 @@ func (s *shell) interpreter(program Program) []string {
 	}
 	defer file.Release()
 	head, _ := io.ReadAll(io.LimitReader(handle{s.proc, file}, 256))
-	first, _, _ := strings.Cut(strings.TrimPrefix(string(head), "\uFEFF"), "\n")
+	first, _, _ := strings.Cut(script.FromFile(string(head)), "\n")
 	line, hasInterpreter := strings.CutPrefix(first, "#!")
 	if strings.Contains(first, "\x00") || s.files().Access(program.Resolved, filegate.Executable) != nil {
 		return nil

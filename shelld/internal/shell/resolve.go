@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -94,7 +95,7 @@ func (s *shell) resolve(name string) (resolution, error) {
 		return resolution{program: tools[0]}, nil
 	}
 	// Among tool tables of one name, PATH only chooses.
-	for _, folder := range append(strings.Split(s.get("PATH"), ":"), s.call.Host.SearchPath()...) {
+	for _, folder := range append(filepath.SplitList(s.get("PATH")), s.call.Host.SearchPath()...) {
 		program, err := s.locate(filegate.Join(cmp.Or(folder, "."), name))
 		if err == nil && (len(tools) == 0 || slices.Contains(tools, program)) {
 			return resolution{program: program}, nil

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -110,7 +111,10 @@ func (s *shell) readScript(name string) (string, error) {
 	if first, _, _ := strings.Cut(string(text[:min(len(text), 80)]), "\n"); strings.Contains(first, "\x00") {
 		return "", errors.New("cannot execute binary file")
 	}
-	return string(text), err
+	if len(text) > script.MaxSize {
+		return "", fmt.Errorf("the script is over the limit of %d MiB", script.MaxSize>>20)
+	}
+	return script.FromFile(string(text)), err
 }
 
 // runText runs a script. Ends says that the shell exits after it.

@@ -35,6 +35,7 @@ type utilityShell struct {
 	// mu is held to read s, and to end it.
 	mu    sync.RWMutex
 	ended bool
+	pipes sync.Map
 }
 
 func (u *utilityShell) end() {
@@ -42,6 +43,9 @@ func (u *utilityShell) end() {
 	defer u.mu.Unlock()
 	u.ended = true
 	u.s.fds.Close()
+	for h := range u.pipes.Range {
+		h.(*ownedHandle).Close()
+	}
 }
 
 func (u *utilityShell) Open(name string, flag int, perm fs.FileMode) (command.Stream, error) {
@@ -53,7 +57,12 @@ func (u *utilityShell) Open(name string, flag int, perm fs.FileMode) (command.St
 	if err != nil {
 		return nil, err
 	}
-	return &ownedHandle{handle: handle{u.s.proc, file}}, nil
+	h := &ownedHandle{handle: handle{u.s.proc, file}}
+	if !file.IsRegular() {
+		// A pipe that is left open would keep its other end waiting.
+		u.pipes.Store(h, nil)
+	}
+	return h, nil
 }
 
 func (u *utilityShell) Device(name string) (fs.FileInfo, bool) {

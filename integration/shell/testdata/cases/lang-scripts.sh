@@ -81,3 +81,7 @@ n=5; if (( n % 2 == 1 && (n > 3 || n < 0) )); then echo odd; fi; [ $((n*2)) -eq 
 set -- a b; x=abc; echo $(($# + 1)) $(( ${#x} * 2 )) $((16#ff)) $(( $#>1 )); b=2; echo $(($b#11))
 #### empty-function-arguments
 f() { echo $#; }; f ""; f $none; f "$none" ''; f "${none[@]}"; f "${none[*]}"; f "$@"
+#### carriage-returns
+eval "cat <<'E'"$'\na\r\nb\r\r\nE\ncat <<E\nc\r\nE\nprintf %s "d\r\n" \'e\r\n\'' | od -c
+#### other-encodings
+printf '# caf\351\necho "\351$1" '"'\\377'"' \350x\ncat <<E\n\352 \364\217\270\201\nE\n' > s; bash s a | od -c
