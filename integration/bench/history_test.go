@@ -16,6 +16,8 @@ import (
 // BenchmarkMillionRecords times the operator's commands on a long history, and gives their peak memory.
 func BenchmarkMillionRecords(b *testing.B) {
 	box := boxtest.New(b, boxtest.PermitAll)
+	// The entries below are added behind the box's back, which only a declared target may lack.
+	box.Configure("command = [\"bash\"]\n[telemetry.unused]\nkind = \"file\"\ndestination = \"~/records.jsonl\"")
 	box.Sh("true").Want(0)
 	w := historytest.Open(b, history.In(box.Dir), history.Options{})
 	w.Step = time.Microsecond

@@ -169,6 +169,7 @@ func (t *target) export(ctx context.Context, head uint64, final bool) error {
 		}
 		if t.failure != nil {
 			t.renderer = nil
+			_ = t.sink.begin() // on a full disk, this gives the history the room that was taken
 			return t.failure
 		}
 		if t.received.Store(through); through == head {
