@@ -1,0 +1,5 @@
+package main
+
+import "errors"
+
+func bare(string) error { return errors.ErrUnsupported }
