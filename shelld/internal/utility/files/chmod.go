@@ -19,7 +19,7 @@ func Chmod(p *gnu.Program) {
 		change = args[i]
 		args = slices.Delete(args, i, i+1)
 	}
-	options, names := p.ParseArgs("c|changes f|silent|quiet v|verbose R|recursive reference: preserve-root", args)
+	options, names := p.ParseArgs("c|changes f|silent|quiet v|verbose R|recursive reference:", args)
 	if reference := options.Value("reference", ""); reference != "" {
 		info, err := p.Stat(reference, true)
 		p.Must(err, "failed to get attributes of %s", reference)

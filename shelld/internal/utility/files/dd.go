@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"io"
 	"math"
 	"os"
@@ -46,8 +47,8 @@ func Dd(p *gnu.Program) {
 	t.copy(in)
 	p.Out.Flush()
 	p.Check(in.Err, "error reading %s", in.Name)
-	if file, ok := out.(interface{ Sync() error }); ok && (t.flags["conv=fsync"] || t.flags["conv=fdatasync"]) {
-		_ = file.Sync() // a pipe or a device has nothing to sync
+	if info, err := out.Stat(); err == nil && info.Mode().IsRegular() && (t.flags["conv=fsync"] || t.flags["conv=fdatasync"]) {
+		t.sync(t.operands["of"])
 	}
 	t.report(time.Since(start))
 }
@@ -151,6 +152,14 @@ func (t *transfer) copy(in *gnu.Input) {
 	if _, sameBlocks := t.operands["bs"]; !sameBlocks {
 		t.written = [2]int64{t.bytes / t.outSize, min(1, t.bytes%t.outSize)}
 	}
+}
+
+func (t *transfer) sync(name string) {
+	file, err := t.Files.OpenFile(name, os.O_WRONLY, 0)
+	if err == nil {
+		err = cmp.Or(file.Sync(), file.Close())
+	}
+	t.Check(err, "fsync failed for %s", name)
 }
 
 func (t *transfer) report(elapsed time.Duration) {

@@ -193,7 +193,7 @@ func (p *pool) record(name string, status int) {
 		p.status, p.message = 124, name+": exited with status 255; aborting"
 	case status == 128+13:
 		p.status, p.message = 125, name+": terminated by signal 13"
-	case status == 126 || status == 127:
+	case status == 126 || status == 127 && len(p.LookPath(name)) == 0:
 		p.status = status
 	default:
 		p.status = 123

@@ -23,6 +23,8 @@ type Input struct {
 	Name   string
 	Stream command.Stream // nil for a directory that could not be opened as a file
 	Err    error
+	// Frugal makes it read a byte at a time, and so leave the rest of a pipe for the next command.
+	Frugal bool
 
 	program *Program
 	owned   bool
@@ -157,7 +159,9 @@ func (in *Input) Read(data []byte) (int, error) {
 	if in.Err != nil {
 		return 0, io.EOF
 	}
-	in.program.Out.Flush()
+	if in.program.Out.Flush(); in.Frugal {
+		data = data[:min(1, len(data))]
+	}
 	n, err := in.Stream.Read(data)
 	if err != nil && !errors.Is(err, io.EOF) {
 		in.program.CheckAlive()

@@ -15,7 +15,11 @@ import (
 	"boxwood/shelld/internal/utility/walk"
 )
 
-const batchSize = 128
+// The gate decides on up to batchesAhead batches while an earlier one is searched.
+const (
+	batchSize    = 256
+	batchesAhead = 2
+)
 
 // A target is a file to search, and the name to print for it.
 type target struct {
@@ -30,7 +34,7 @@ type batch struct {
 	results []filegate.Result[*os.File]
 }
 
-// A queue searches one batch of files while the gate decides on the next.
+// A queue is the files that wait to be searched.
 type queue struct {
 	*grep
 	waiting []target
@@ -109,7 +113,7 @@ func (g *grep) fail(name string, err error) {
 func (q *queue) add(t target) {
 	if q.waiting = append(q.waiting, t); len(q.waiting) == batchSize {
 		q.submit()
-		q.searchBatches(1)
+		q.searchBatches(batchesAhead)
 	}
 }
 

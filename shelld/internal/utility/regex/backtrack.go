@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// The limits of one backtracking attempt.
+// The limits of one search that backtracks.
 const (
 	maxSteps   = 50_000_000
 	maxChoices = 16 << 20
@@ -24,6 +24,7 @@ type backtracker struct {
 	saved, best []int
 	choices     []choice
 	visited     []uint64
+	steps       int // since the search began
 }
 
 // match returns the slots of the preferred match that starts at from and ends
@@ -41,7 +42,7 @@ func (b *backtracker) match(text []byte, from, to int) []int {
 	}
 	var best []int
 	b.choices = append(b.choices[:0], choice{0, int32(from)})
-	for steps := 0; len(b.choices) > 0; {
+	for len(b.choices) > 0 {
 		c := b.choices[len(b.choices)-1]
 		b.choices = b.choices[:len(b.choices)-1]
 		if c.pc < 0 {
@@ -70,9 +71,9 @@ func (b *backtracker) match(text []byte, from, to int) []int {
 					alive = b.visited[bit/64]&(1<<(bit%64)) == 0
 					b.visited[bit/64] |= 1 << (bit % 64)
 				} else {
-					steps++
+					b.steps++
 				}
-				if steps > maxSteps || len(b.choices) > maxChoices {
+				if b.steps > maxSteps || len(b.choices) > maxChoices {
 					panic(ErrTooHard)
 				}
 				if alive {

@@ -146,6 +146,7 @@ func (re *Regexp) Find(text []byte, from int) (start, end int) {
 	if re.measurer == nil {
 		re.measurer = re.automaton(false, -1)
 	}
+	re.backtracker.steps = 0
 	for failed := -1; ; {
 		if re.first != nil && !re.anchored {
 			from = skip(text, from, re.first)
@@ -186,6 +187,7 @@ func (re *Regexp) Width(text []byte) int {
 // Submatches returns the start and end of a match that Find gave and of each of
 // its groups, -1 for a group that took no part. The next search overwrites them.
 func (re *Regexp) Submatches(text []byte, start, end int) []int {
+	re.backtracker.steps = 0
 	return re.backtracker.match(text, start, end)[:2*re.groups+2]
 }
 

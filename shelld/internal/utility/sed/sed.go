@@ -15,10 +15,10 @@ const specification = "n|quiet|silent e|expression: f|file: E|r|regexp-extended 
 
 type editor struct {
 	*gnu.Program
-	code      []instruction
-	quiet     bool
-	separator byte
-	width     int
+	code              []instruction
+	quiet, unbuffered bool
+	separator         byte
+	width             int
 
 	source  source
 	out     *output
@@ -42,7 +42,7 @@ func Sed(p *gnu.Program) {
 	options, names := p.Parse(specification)
 	e := &editor{
 		Program: p, separator: options.Separator("z"), width: p.Count(options.Value("l", "70"), 0, "line length"),
-		outputs: map[string]*output{}, readers: map[string]*gnu.Lines{}, heldEnded: true,
+		outputs: map[string]*output{}, readers: map[string]*gnu.Lines{}, heldEnded: true, unbuffered: options.Has("u"),
 	}
 	defer e.closeAll()
 	names = e.load(options, names)

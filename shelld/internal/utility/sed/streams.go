@@ -73,7 +73,7 @@ func (e *editor) more() bool {
 			e.cannotRead(name, err)
 			continue
 		}
-		s.in, s.lines = in, in.Lines(e.separator)
+		s.in, s.lines, in.Frugal = in, in.Lines(e.separator), e.unbuffered
 	}
 	return true
 }

@@ -99,7 +99,7 @@ func (d *decorator) spell(text []byte) {
 
 // Tee is tee.
 func Tee(p *gnu.Program) {
-	options, names := p.Parse("a|append i|ignore-interrupts")
+	options, names := p.Parse("a|append")
 	open := p.Create
 	if options.Has("a") {
 		open = p.Append

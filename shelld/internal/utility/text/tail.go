@@ -19,7 +19,7 @@ func Tail(p *gnu.Program) {
 	wanted, banner := extentOf(p, options), bannerOf(p, options, names)
 	follows := options.Has("f", "F", "follow")
 	byName := options.Has("F", "retry") || p.Choose("--follow", options.Value("follow", "descriptor"), "descriptor", "name") == "name"
-	interval := p.Duration(options.Value("s", "0.1"))
+	interval := p.Duration(options.Value("s", map[bool]string{true: "1", false: "0.1"}[byName]))
 
 	var files []*followed
 	defer func() {

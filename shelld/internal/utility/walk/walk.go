@@ -53,8 +53,18 @@ type Entry struct {
 	listed   bool
 }
 
-// Last reports whether the entry ends its directory.
-func (e *Entry) Last() bool { return len(e.later) == 0 }
+// next returns the entry that the walk meets after e, among those listed so far.
+func (e *Entry) next() *Entry {
+	if len(e.children) > 0 {
+		return &e.children[0]
+	}
+	for ; e != nil; e = e.Parent {
+		if len(e.later) > 0 {
+			return &e.later[0]
+		}
+	}
+	return nil
+}
 
 // A Walker holds the choices of a walk.
 type Walker struct {
@@ -121,14 +131,12 @@ func (w *Walker) Ancestor(e *Entry) *Entry {
 	return nil
 }
 
-// Info describes an entry, and its next siblings with it if the walk may ask early.
+// Info describes an entry, and those that follow with it if the walk may ask early.
 func (w *Walker) Info(e *Entry) (fs.FileInfo, error) {
 	if e.info == nil && e.infoErr == nil {
 		batch := []*Entry{e}
-		for i := 0; w.Ahead != nil && i < min(len(e.later), batchSize-1); i++ {
-			if e.later[i].info == nil {
-				batch = append(batch, &e.later[i])
-			}
+		for next := e.next(); w.Ahead != nil && next != nil && next.info == nil && len(batch) < batchSize; next = next.next() {
+			batch = append(batch, next)
 		}
 		for i, result := range w.Files.LstatEach(paths(batch)) {
 			batch[i].info, batch[i].infoErr = result.Value, result.Err
