@@ -112,7 +112,8 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.mu.Unlock()
 	// A request with no tools is an aside, such as for a title.
 	var step *Step
-	if len(body.Tools) > 0 && len(results) < len(m.Steps) {
+	hasTools := len(body.Tools) > 0 || slices.ContainsFunc(body.Input, func(i item) bool { return i.Type == "additional_tools" })
+	if hasTools && len(results) < len(m.Steps) {
 		step = &m.Steps[len(results)]
 	}
 	w.Header().Set("Content-Type", "text/event-stream")

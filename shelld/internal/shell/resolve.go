@@ -107,8 +107,8 @@ func (s *shell) resolve(name string) (resolution, error) {
 	return resolution{}, errNotFound
 }
 
-// activatedPython finds a tool table's Python that PATH has been pointed at, as
-// a virtual environment's `activate` does.
+// activatedPython finds a Python that PATH has been pointed at, as a virtual
+// environment's `activate` does, and that has a sandbox to run in.
 func (s *shell) activatedPython(name string) (Program, bool) {
 	tools := slices.Concat(s.call.Host.Tool(name), s.call.Host.Tool("python3"), s.call.Host.Tool("python"))
 	for folder := range strings.SplitSeq(s.get("PATH"), ":") {
@@ -117,6 +117,10 @@ func (s *shell) activatedPython(name string) (Program, bool) {
 		}
 		if at := slices.IndexFunc(tools, func(tool Program) bool { return path.Dir(tool.Found) == s.absolute(folder) }); at >= 0 {
 			return tools[at], true
+		}
+		if venv := s.get("VIRTUAL_ENV"); venv != "" && folder == venv+"/bin" {
+			program, err := s.locate(folder + "/" + name)
+			return program, err == nil && s.call.Host.Covers(program)
 		}
 	}
 	return Program{}, false
