@@ -155,7 +155,7 @@ func TestWarnings(t *testing.T) {
 		{`‸forbid (principal == Box::Agent::"other", action, resource);`, "can never match"},
 		{`‸permit (principal, action == bank::Action::"pay", resource);`, "grants nothing"},
 		{permitRead + `when { under("/a") }; ‸` + permitRead + `unless { never_after(1h, ` + readEvent + `{}) };`, "write a forbid"},
-		{`@‸descripton("x")` + permitAll, "did you mean @description"},
+		{`@‸desc("x")` + permitAll, "did you mean @description"},
 		{`permit (principal, action, resource) when { action == Box::Action::‸"net:tunnel" };`, "whose scope names"},
 		{forbidHTTP + `when temporal { exists (n: Long). ‸formerly within 1h ` + httpOK + `{ input.port: n } && n > context.input.port };`, "constant cost"},
 

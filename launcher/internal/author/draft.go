@@ -101,7 +101,7 @@ func (d *Draft) Options() policy.Options {
 	return options
 }
 
-var missingField = regexp.MustCompile("^.*http:request.*(has no .*input\\.|not found)")
+var missingField = regexp.MustCompile(`^.*http:request.*(has no .*input\.|not found)`)
 
 // Load compiles the draft. untyped names tools, by server, to try though their schemas are not known.
 func (d *Draft) Load(untyped map[string][]string) (*policy.Rules, error) {
