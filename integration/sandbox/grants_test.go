@@ -206,10 +206,10 @@ func TestTheScratchFolderIsSharedAndGoesWithTheRun(t *testing.T) {
 	b.Write("file", "")
 	// The list is what gives the agent less than the scratch folder has, which must not seep through.
 	s := b.Session("filesystem.list = [\".\"]\n[tool.probe]\n" + as("probe"))
-	s.Do(`cat <<< here > "$(mktemp)" && ` + self + ` probe 'write:<TMPDIR>/from-tool' && cat $TMPDIR/from-tool`).Want(0, "written")
+	s.Do(`cat <<< here > "$(mktemp)" && `+self+` probe 'write:<TMPDIR>/from-tool' && cat $TMPDIR/from-tool`).Want(0, "written")
 	if runtime.GOOS == "linux" {
 		s.Do(`echo x > /tmp/from-shell; `+self+` probe read:/tmp/from-shell`).Want(0, "=> <nil>")
-		s.Do(`rm -rf /tmp/*/ 2> /dev/null; ` + self + ` probe 'write:<TMPDIR>/again'`).Want(0, "=> <nil>")
+		s.Do(`rm -rf /tmp/*/ 2> /dev/null; `+self+` probe 'write:<TMPDIR>/again'`).Want(0, "=> <nil>")
 	}
 	s.Wait().Want(0)
 	table{"read:<TMPDIR>/from-tool": refused}.asAgent(t, b, "")

@@ -81,7 +81,9 @@ func (want table) attempts(b *boxtest.Box) []string {
 }
 
 // words are the attempts for a shell or a Procfile.
-func (want table) words(b *boxtest.Box) string { return "'" + strings.Join(want.attempts(b), "' '") + "'" }
+func (want table) words(b *boxtest.Box) string {
+	return "'" + strings.Join(want.attempts(b), "' '") + "'"
+}
 
 // check compares a probe's output with the table.
 func (want table) check(t *testing.T, b *boxtest.Box, result boxtest.Result) {

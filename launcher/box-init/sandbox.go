@@ -33,7 +33,7 @@ func runSandbox(launcher *link.Conn) {
 		syscall.CloseOnExec(number)
 	}
 	started := make(chan int)
-	go func() {
+	start := func() {
 		runtime.LockOSThread()
 		pid, err := p.start()
 		if err != nil {
@@ -41,7 +41,11 @@ func runSandbox(launcher *link.Conn) {
 			os.Exit(1)
 		}
 		started <- pid
-	}()
+	}
+	if p.replacesInit() {
+		start() // the kernel executes soonest from the main thread
+	}
+	go start()
 	guard()
 	pid := <-started
 	link.CloseAll(p.files)

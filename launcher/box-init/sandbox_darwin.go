@@ -12,6 +12,9 @@ import (
 // confine leaves the confinement to sandbox-exec, which applies the profile or runs nothing.
 func (p *program) confine() (int, error) { return os.Getpid(), nil }
 
+// replacesInit is never true: each program needs its watchdog.
+func (p *program) replacesInit() bool { return false }
+
 func (p *program) execute(int) (int, error) {
 	const launcher = "/usr/bin/sandbox-exec"
 	return p.fork(launcher, slices.Concat([]string{launcher, "-p", p.Seatbelt, string(p.Path)}, p.Args[1:]))

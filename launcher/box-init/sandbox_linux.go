@@ -33,9 +33,11 @@ func (p *program) confine() (int, error) {
 	return strconv.Atoi(self)
 }
 
-// execute forks the program. One that may have no children needs no parent here, and replaces this process.
+// replacesInit is true of a program that may have no children, and so needs no parent in its sandbox.
+func (p *program) replacesInit() bool { return !p.Jail.Fork }
+
 func (p *program) execute(leader int) (int, error) {
-	if p.Jail.Fork {
+	if !p.replacesInit() {
 		return p.fork(string(p.Path), p.Args)
 	}
 	for i, number := range p.Numbers {

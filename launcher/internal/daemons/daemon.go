@@ -19,6 +19,8 @@ type Daemon struct {
 	Eager bool
 	// Profile is the daemon's sandbox. The launcher adds the right to execute its own command.
 	Profile sandbox.Profile
+	// LateProfile, if set, gives the profile at each start instead, for one that is costly to work out.
+	LateProfile func() sandbox.Profile
 	// Env is the daemon's environment, as NAME=value.
 	Env []string
 	// Setup builds the first message on the daemon's link. It is called at each start and restart.

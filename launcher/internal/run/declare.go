@@ -20,7 +20,7 @@ import (
 )
 
 // declare has each daemon declare itself, and hands them all to a supervisor.
-func (r *run) declare(commands map[string]supervise.Command, spares map[bus.Identity]*space.Process, startBus func() (*broker.Broker, error)) error {
+func (r *run) declare(commands map[string]supervise.Command, startBus func() (*broker.Broker, error)) error {
 	names := slices.Sorted(maps.Keys(daemons.Makers))
 	made, errs := make([]*daemons.Daemon, len(names)), make([]error, len(names))
 	var group sync.WaitGroup
@@ -37,7 +37,7 @@ func (r *run) declare(commands map[string]supervise.Command, spares map[bus.Iden
 		return err
 	}
 	r.supervisor = &supervise.Supervisor{
-		Space: r.space, Broker: server, Conn: conn, Warn: r.Warn, Died: r.died,
+		Space: r.space, Broker: server, Conn: conn, Warn: r.Warn, Died: r.died, Complete: r.complete,
 		Services: map[bus.Service]supervise.Service{bus.ServiceSpawn: (&spawn.Service{Box: r.box, Conn: conn}).Serve},
 	}
 	r.declared = map[bus.Identity]*daemons.Daemon{}
@@ -50,7 +50,7 @@ func (r *run) declare(commands map[string]supervise.Command, spares map[bus.Iden
 			return err
 		}
 		r.declared[name] = d
-		r.supervisor.Add(name, d, commands[names[i]], spares[name])
+		r.supervisor.Add(name, d, commands[names[i]])
 	}
 	return nil
 }
@@ -74,9 +74,6 @@ func (r *run) adopt(d *daemons.Daemon) error {
 		if listener.Close(); err != nil {
 			return err
 		}
-	}
-	if !mountsKeepGrants && d.Profile.Ports == nil {
-		d.Profile.Ports = r.loopbackPorts(&d.Profile)
 	}
 	if d.Attach != nil {
 		return d.Attach(r.supervisor.Conn)

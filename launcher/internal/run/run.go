@@ -81,10 +81,7 @@ func (r *run) run() (int, error) {
 	}
 	closeSpace := sync.OnceFunc(r.space.Close)
 	r.atEnd(closeSpace)
-	spares := map[bus.Identity]*space.Process{}
-	for _, name := range []bus.Identity{bus.Historyd, bus.Policyd} {
-		spares[name], _ = r.space.Fork() // without a spare, the failure comes again and is reported
-	}
+	r.space.Prefork(3) // for historyd, policyd and the agent
 	startBus := sync.OnceValues(broker.Start)
 	go startBus() //nolint:errcheck // the next call returns the same
 
@@ -101,7 +98,7 @@ func (r *run) run() (int, error) {
 		return 0, err
 	}
 	recap := trail.Recap(r.cfg)
-	if err := r.declare(commands, spares, startBus); err != nil {
+	if err := r.declare(commands, startBus); err != nil {
 		return 0, err
 	}
 	ready := make(chan error, 1)
@@ -192,6 +189,6 @@ func (r *run) finish(status int, begun bool) {
 			r.Warn("the end of the run is not on record: %v", err)
 		}
 	}
-	s.End(fleetGrace, bus.Policyd, bus.Fleetd)
-	s.End(historyGrace, bus.Historyd)
+	s.End(fleetGrace, bus.Fleetd)
+	s.End(historyGrace, bus.Policyd, bus.Historyd)
 }

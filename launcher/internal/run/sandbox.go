@@ -74,17 +74,16 @@ func identityFiles(user, home string) []sandbox.Text {
 	}
 }
 
-// loopbackPorts are what "the box's loopback" means where it is the host's: the box's own listeners, and
-// the declared ports.
-func (r *run) loopbackPorts(p *sandbox.Profile) []int {
-	if p.Network != sandbox.Loopback {
-		return nil
+// complete says what "the box's loopback" means where it is the host's: the box's own listeners, and the
+// declared ports.
+func (r *run) complete(p *sandbox.Profile) {
+	if mountsKeepGrants || p.Network != sandbox.Loopback {
+		return
 	}
-	ports := slices.Clone(r.ports)
+	p.Ports = slices.Clone(r.ports)
 	for _, port := range r.cfg.Inbound {
-		ports = append(ports, port.Box)
+		p.Ports = append(p.Ports, port.Box)
 	}
-	return ports
 }
 
 // Start implements daemons.Launcher.
@@ -93,6 +92,7 @@ func (r *run) Start(job daemons.Job) (daemons.Process, error) {
 	if err == nil {
 		err = r.release(p)
 	}
+	r.space.Prefork(1) // one job is often followed by another
 	return p, err
 }
 
@@ -109,9 +109,7 @@ func (r *run) prepare(job daemons.Job, terminal *int) (*space.Process, error) {
 	if plan := r.plans[job.Caller]; plan != nil {
 		command.Folders = []string{filepath.Clean(plan.Process.Env["HOME"])}
 	}
-	if !mountsKeepGrants {
-		command.Profile.Ports = r.loopbackPorts(&job.Profile)
-	}
+	r.complete(&command.Profile)
 	if command.Profile.Served, err = r.serve(job.Caller, job.Profile.Served); err == nil {
 		err = p.Prepare(command)
 	}

@@ -42,14 +42,40 @@ type Process struct {
 
 	space  *Space
 	conn   *link.Conn
-	leader *os.Process
+	leader *leader
 	done   chan struct{}
 	gone   chan struct{}
 	status int
 }
 
-// Fork begins a sandbox, so that its process starts up before its command is known.
+const maxSpares = 3
+
+// Prefork has up to count sandboxes' processes start up before their commands are known.
+func (s *Space) Prefork(count int) {
+	for range count - len(s.spares) {
+		p, err := s.fork()
+		if err != nil {
+			return // Fork will fail too, and say why
+		}
+		select {
+		case s.spares <- p:
+		default:
+			p.Kill()
+		}
+	}
+}
+
+// Fork begins a sandbox.
 func (s *Space) Fork() (*Process, error) {
+	select {
+	case p := <-s.spares:
+		return p, nil
+	default:
+		return s.fork()
+	}
+}
+
+func (s *Space) fork() (*Process, error) {
 	conn, err := s.send(protocol.Request{Fork: true})
 	if err != nil {
 		return nil, err
@@ -99,7 +125,7 @@ func (p *Process) Run() error {
 		err = fmt.Errorf("box-init ended with status %d", *reply.Status)
 	default:
 		p.Pid = reply.Pid
-		p.leader, err = os.FindProcess(reply.Pid)
+		p.leader = findLeader(reply.Pid)
 	}
 	if err != nil {
 		p.conn.Close()
@@ -109,24 +135,11 @@ func (p *Process) Run() error {
 	return nil
 }
 
-// Start forks, prepares and runs.
-func (s *Space) Start(c Command) (*Process, error) {
-	p, err := s.Fork()
-	if err != nil {
-		return nil, err
-	}
-	if err := p.Prepare(c); err != nil {
-		p.Kill()
-		return nil, err
-	}
-	return p, p.Run()
-}
-
 // watch goes on past the program's exit, since its children may outlive it in the sandbox.
 func (p *Process) watch() {
 	defer close(p.gone)
 	defer p.conn.Close()
-	defer p.leader.Release() //nolint:errcheck // it only closes a descriptor
+	defer p.leader.release()
 	exited := false
 	for {
 		var reply protocol.Reply
@@ -166,7 +179,7 @@ func (p *Process) Kill() {
 		p.conn.Close()
 		return
 	}
-	kill(p)
+	p.leader.kill(p.conn)
 }
 
 // Done is closed when the program has exited.

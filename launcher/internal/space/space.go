@@ -24,6 +24,7 @@ type Space struct {
 	shared  []*os.File // passed to every sandbox's box-init
 	dir     string
 	tempDir string
+	spares  chan *Process
 }
 
 // New starts the keeper, which is the program box-init. It needs no config, so it can start up meanwhile.
@@ -39,7 +40,7 @@ func New(program string) (*Space, error) {
 	}
 	defer null.Close()
 	pid, err := syscall.ForkExec(program, []string{"box-init", protocol.Keeper}, &syscall.ProcAttr{
-		Dir: "/", Env: []string{"GOMAXPROCS=2"}, Sys: keeperAttributes(),
+		Dir: "/", Env: []string{"GOMAXPROCS=1", "GODEBUG=decoratemappings=0"}, Sys: keeperAttributes(),
 		Files: []uintptr{null.Fd(), null.Fd(), uintptr(syscall.Stderr), null.Fd(), null.Fd(), far.Fd()},
 	})
 	if errors.Is(err, os.ErrNotExist) {
@@ -47,7 +48,7 @@ func New(program string) (*Space, error) {
 	} else if err != nil {
 		return nil, refusedNamespaces(err)
 	}
-	return &Space{keeper: near, pid: pid, opened: make(chan struct{})}, nil
+	return &Space{keeper: near, pid: pid, opened: make(chan struct{}), spares: make(chan *Process, maxSpares)}, nil
 }
 
 // Open prepares the run in the background. What needs it waits for it, and reports its failure.

@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"boxwood/launcher/internal/space/protocol"
+	"boxwood/services/link"
 	"boxwood/services/sandbox/seatbelt"
 )
 
@@ -30,7 +31,13 @@ func render(start *protocol.Start) (err error) {
 	return err
 }
 
-// kill ends the link, on which the sandbox's watchdog acts.
-func kill(p *Process) {
-	_ = p.conn.CloseWrite() // it may have ended
+// A leader is a sandbox's watchdog, which acts when its link ends.
+type leader struct{}
+
+func findLeader(int) *leader { return &leader{} }
+
+func (*leader) kill(conn *link.Conn) {
+	_ = conn.CloseWrite() // it may have ended
 }
+
+func (*leader) release() {}

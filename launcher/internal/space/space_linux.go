@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"boxwood/launcher/internal/space/protocol"
+	"boxwood/services/link"
 	"boxwood/services/sandbox"
 )
 
@@ -78,7 +79,22 @@ func refusedNamespaces(err error) error {
 
 func render(*protocol.Start) error { return nil }
 
-// kill ends the first process of the sandbox's PID namespace, and so all of them.
-func kill(p *Process) {
-	_ = p.leader.Kill() // it may have ended
+// A leader is the first process of a sandbox's PID namespace, whose end is the end of all in it. It is held
+// by a descriptor, which never comes to mean another process; os.Process would fork once to test for those.
+type leader struct{ pidfd *os.File }
+
+func findLeader(pid int) *leader {
+	fd, _ := unix.PidfdOpen(pid, 0) // if it has ended, the file is nil and refuses every use
+	return &leader{os.NewFile(uintptr(fd), "pidfd")}
 }
+
+func (l *leader) kill(conn *link.Conn) {
+	raw, err := l.pidfd.SyscallConn()
+	if err != nil {
+		_ = conn.CloseWrite() // its box-init then ends it
+		return
+	}
+	_ = raw.Control(func(fd uintptr) { _ = unix.PidfdSendSignal(int(fd), unix.SIGKILL, nil, 0) }) // it may have ended
+}
+
+func (l *leader) release() { l.pidfd.Close() }

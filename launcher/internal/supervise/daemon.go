@@ -10,7 +10,6 @@ import (
 
 	"boxwood/bus"
 	"boxwood/launcher/internal/daemons"
-	"boxwood/launcher/internal/space"
 )
 
 // The pause before a restart doubles from the first to the last, and is reset by a steady life.
@@ -25,7 +24,6 @@ type daemon struct {
 	*daemons.Daemon
 	name    bus.Identity
 	command Command
-	spare   *space.Process
 
 	needed        chan struct{}
 	ending, ended chan struct{}

@@ -17,6 +17,7 @@ import (
 
 	"boxwood/bus"
 	"boxwood/launcher/internal/space"
+	"boxwood/services/footprint"
 	"boxwood/services/link"
 	"boxwood/services/sandbox"
 )
@@ -87,11 +88,9 @@ func (d *daemon) live() (process, error) {
 }
 
 func (d *daemon) start() (_ *process, err error) {
-	p := &process{Process: d.spare}
-	if d.spare = nil; p.Process == nil {
-		if p.Process, err = d.Space.Fork(); err != nil {
-			return nil, err
-		}
+	p := &process{}
+	if p.Process, err = d.Space.Fork(); err != nil {
+		return nil, err
 	}
 	defer func() {
 		if err != nil {
@@ -102,7 +101,11 @@ func (d *daemon) start() (_ *process, err error) {
 	if command.Path, err = filepath.EvalSymlinks(d.command.Args[0]); err != nil {
 		return nil, fmt.Errorf("%w; install it beside box-launch", err)
 	}
-	command.Profile.Grants = append(slices.Clip(d.Profile.Grants), sandbox.Grant{Path: command.Path, Access: sandbox.Exec})
+	if d.LateProfile != nil {
+		command.Profile = d.LateProfile()
+	}
+	d.Complete(&command.Profile)
+	command.Profile.Grants = append(slices.Clip(command.Profile.Grants), sandbox.Grant{Path: command.Path, Access: sandbox.Exec})
 	command.Profile.Libraries = command.Profile.Libraries || needsLoader(command.Path)
 
 	var errs [4]error
@@ -189,6 +192,7 @@ func (d *daemon) hear(p *process) (reason error) {
 			reason = errors.New(notice.Error)
 		} else if notice.Ready {
 			late.Stop()
+			footprint.ReleaseSoon()
 			d.update(func() { p.ready, d.settled, d.failure = true, d.starts, nil })
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"boxwood/launcher/internal/daemons"
 	"boxwood/launcher/internal/space"
 	"boxwood/services/link"
+	"boxwood/services/sandbox"
 )
 
 // A Service is served by the launcher itself.
@@ -29,19 +30,21 @@ type Supervisor struct {
 	Conn     *bus.Conn
 	Services map[bus.Service]Service
 	Warn     func(format string, args ...any)
+	// Complete adds to a daemon's profile what only the run knows.
+	Complete func(*sandbox.Profile)
 	// Died is called after a daemon's process has ended, and before the next starts.
 	Died func(name bus.Identity)
 
 	daemons map[bus.Identity]*daemon
 }
 
-// Add declares a daemon, whose Listeners include its agent sockets. spare, if any, is its first sandbox.
-func (s *Supervisor) Add(name bus.Identity, declared *daemons.Daemon, command Command, spare *space.Process) {
+// Add declares a daemon, whose Listeners include its agent sockets.
+func (s *Supervisor) Add(name bus.Identity, declared *daemons.Daemon, command Command) {
 	if s.daemons == nil {
 		s.daemons = map[bus.Identity]*daemon{}
 	}
 	s.daemons[name] = &daemon{
-		Supervisor: s, Daemon: declared, name: name, command: command, spare: spare,
+		Supervisor: s, Daemon: declared, name: name, command: command,
 		needed: make(chan struct{}, 1), changed: make(chan struct{}), ending: make(chan struct{}), ended: make(chan struct{}),
 	}
 	maps.Copy(s.Services, declared.Services)

@@ -1,0 +1,4 @@
+package footprint
+
+// unmapProgram has nothing to do: macOS does not count clean pages against a process.
+func unmapProgram() {}
