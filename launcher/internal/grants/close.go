@@ -35,7 +35,7 @@ func (p *Planner) close(plan *Plan) error {
 			profile.Masks = append(profile.Masks, c.Mask)
 		case !access.Has(sandbox.Write) && (isLink || !access.Has(sandbox.Read)):
 			// Only a name shows. What a link leads to is a closure of its own.
-		case folder != grant && p.isConfigFolder(folder) && !c.denied:
+		case (folder != grant || c.Readable) && p.isConfigFolder(folder) && !c.denied:
 			profile.Masks = append(profile.Masks, sandbox.Mask{Path: folder, Readable: c.Readable})
 		case isSystem(grant) && !plan.grants(grant):
 			if err == nil {
