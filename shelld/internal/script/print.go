@@ -96,6 +96,18 @@ func (l *layout) statement(statement *syntax.Stmt) {
 		l.condition(keyword, c.Cond, "do")
 		l.list(c.Do, true)
 		l.newline("done")
+	case *syntax.CaseClause:
+		l.cases(c)
+	case *syntax.ForClause:
+		header, ok := c.Loop.(*syntax.WordIter)
+		if !ok || c.Select {
+			l.WriteString(Text(statement))
+			return
+		}
+		l.WriteString("for " + Loop(header) + ";")
+		l.newline("do")
+		l.list(c.Do, true)
+		l.newline("done")
 	default:
 		l.WriteString(Text(statement))
 	}
@@ -113,4 +125,34 @@ func (l *layout) conditional(c *syntax.IfClause) {
 		}
 	}
 	l.newline("fi")
+}
+
+func (l *layout) cases(c *syntax.CaseClause) {
+	l.WriteString("case " + Text(c.Word) + " in ")
+	l.depth++
+	for _, item := range c.Items {
+		l.newline(joined(item.Patterns, " | ") + ")")
+		if l.list(item.Stmts, false); len(item.Stmts) == 0 {
+			l.WriteByte('\n')
+		}
+		l.newline(item.Op.String())
+	}
+	l.depth--
+	l.newline("esac")
+}
+
+// Loop spells what follows `for`.
+func Loop(header *syntax.WordIter) string {
+	if !header.InPos.IsValid() {
+		return header.Name.Value + ` in "$@"`
+	}
+	return header.Name.Value + " in " + joined(header.Items, " ")
+}
+
+func joined(words []*syntax.Word, separator string) string {
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = Text(word)
+	}
+	return strings.Join(texts, separator)
 }

@@ -41,6 +41,11 @@ func closeDocument(text string, err *Error) string {
 	if !ok || problem != nil {
 		return ""
 	}
+	// Within $(...), bash also ends the document at `EOF)`.
+	if at := strings.Index(text[err.offset:], "\n"+delimiter+")"); at >= 0 && strings.Contains(text[:err.offset], "$(") {
+		at += err.offset + 1 + len(delimiter)
+		return text[:at] + "\n" + text[at:]
+	}
 	return strings.TrimSuffix(text, "\n") + "\n" + delimiter + "\n"
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"boxwood/shelld/internal/script"
 )
 
 // loop runs the body for as long as next allows.
@@ -48,6 +50,9 @@ func (s *shell) forLoop(c *syntax.ForClause) {
 		s.loop(func() bool {
 			if len(items) == 0 {
 				return false
+			}
+			if s.options[xtrace] {
+				s.trace("for " + script.Loop(header))
 			}
 			item := items[0]
 			items = items[1:]

@@ -48,7 +48,9 @@ func (s *shell) simple(statement *syntax.Stmt) int {
 		undo = s.undoFor(statement)
 		defer s.restore(undo)
 	}
+	var exports []export
 	if len(args) > 0 {
+		exports = s.expandExports(assignments)
 		s.traceWords(args)
 	}
 	if !s.redirect(statement.Redirs, undo) {
@@ -57,9 +59,12 @@ func (s *shell) simple(statement *syntax.Stmt) int {
 	if len(args) == 0 {
 		return s.substitutionStatus
 	}
-	if len(assignments) > 0 {
+	if len(exports) > 0 {
+		level := s.vars.Push()
 		defer s.leaveScope()
-		s.assignForCommand(assignments)
+		for _, e := range exports {
+			s.export(e, level)
+		}
 	}
 	s.redirections, s.written = undo, s.writtenWords(statement.Cmd)
 	defer func() { s.lastArgument = args[len(args)-1] }()
@@ -69,24 +74,37 @@ func (s *shell) simple(statement *syntax.Stmt) int {
 	return s.runCommand(args, s.last == statement && len(s.traps) == 0)
 }
 
-func (s *shell) assignForCommand(assignments []*syntax.Assign) {
+// export is an assignment that stands before a command, and lasts as long as it.
+type export struct{ name, value string }
+
+func (s *shell) export(e export, level int) {
+	v := s.vars.EditAt(e.name, level)
+	v.Attributes |= variable.Exported
+	v.Set(first, e.value)
+}
+
+// expandExports lets each see those before it, which the redirections do not.
+func (s *shell) expandExports(assignments []*syntax.Assign) (exports []export) {
+	if len(assignments) == 0 {
+		return nil
+	}
 	level := s.vars.Push()
+	defer s.vars.Pop()
 	for _, a := range assignments {
-		name := a.Name.Value
-		outer := s.vars.Get(name)
+		outer := s.vars.Get(a.Name.Value)
 		if outer.Is(variable.ReadOnly) {
-			s.complain("%s: readonly variable", name)
+			s.complain("%s: readonly variable", a.Name.Value)
 			continue
 		}
-		value := s.expandValue(a.Value)
+		e := export{a.Name.Value, s.expandValue(a.Value)}
 		if a.Append {
-			value = outer.String() + value
+			e.value = outer.String() + e.value
 		}
-		s.trace(name + "=" + escape.Word(value))
-		v := s.vars.EditAt(name, level)
-		v.Attributes |= variable.Exported
-		v.Set(variable.First, value)
+		s.trace(e.name + "=" + escape.Word(e.value))
+		s.export(e, level)
+		exports = append(exports, e)
 	}
+	return exports
 }
 
 // leaveScope keeps the variables of a shell that is exiting, for its EXIT trap.

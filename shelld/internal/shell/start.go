@@ -30,7 +30,9 @@ func (s *shell) start(args []string) {
 	defer s.descend()()
 	s.name = args[0]
 	s.initializeVariables()
-	s.options[expandAliases] = path.Base(args[0]) != "bash"
+	// In sh and zsh, on Debian and on macOS alike, aliases work and echo reads escapes.
+	other := !strings.HasSuffix(args[0], "bash")
+	s.options[expandAliases], s.options[xpgEcho] = other, other
 	args, ok := s.longOptions(args[1:])
 	if !ok {
 		return

@@ -188,6 +188,9 @@ func (s *shell) conditional(c *syntax.IfClause) {
 }
 
 func (s *shell) caseClause(c *syntax.CaseClause) {
+	if s.options[xtrace] {
+		s.trace("case " + wordText(c.Word) + " in")
+	}
 	subject := s.expandString(c.Word)
 	ran, falling := false, false
 	for _, item := range c.Items {
