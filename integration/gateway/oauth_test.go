@@ -114,7 +114,7 @@ func TestARotatedRefreshTokenOutlastsTheRun(t *testing.T) {
 		// Even a run that is killed has saved the token.
 		boxtest.Must(t, c.agent.Process.Kill())
 		c.agent.Wait()
-		boxtest.Must(t, os.Remove(c.socket))
+		boxtest.Must(t, os.RemoveAll(c.socket))
 	}
 	if _, err := i.TokenRequestByRefreshToken(t.Context(), refresh); err == nil {
 		t.Error("the issuer still takes the first refresh token, so nothing was shown")

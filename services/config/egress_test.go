@@ -55,7 +55,9 @@ secret.oauth = { grant = "client_credentials", token_url = "https://i.test", cli
 type = "http"
 destinations = ["c.test"]
 secret = { ref = "file://~/c", env = "C" }`)
-	equal(t, c.SecretFiles(), []string{root + "/home/.claude/.credentials.json", root + "/my projé/.box/client", root + "/home/c"})
+	equal(t, c.SecretFiles(), []string{
+		root + "/home/.claude/.credentials.json", root + "/home/.claude/.credentials.json.new", root + "/my projé/.box/client", root + "/home/c",
+	})
 	equal(t, c.Egress[0].Secret.Variable, "CLAUDE_CODE_OAUTH_TOKEN")
 	equal(t, c.Egress[1].Secret.Scheme, config.FromOAuth)
 }

@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	"boxwood/services/durable"
 )
 
 // The schemes of a Source.
@@ -65,6 +68,41 @@ func (c *Config) SecretFiles() []string {
 		if source.File != "" {
 			files = append(files, resolve(source.File))
 		}
+		if source.Scheme == FromLogin {
+			files = append(files, resolve(source.File)+durable.Pending)
+		}
+		for _, name := range awsFileVariables {
+			if file := os.Getenv(name); source.Scheme == FromAWS && filepath.IsAbs(file) {
+				files = append(files, resolve(filepath.Clean(file)))
+			}
+		}
+	}
+	return files
+}
+
+// awsFileVariables move the AWS SDK's files out of ~/.aws, which is closed to a box anyway.
+var awsFileVariables = []string{
+	"AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
+}
+
+// SecretPrograms returns the files that the secret commands name. They run outside the box, so no permit
+// may change them.
+func (c *Config) SecretPrograms() []string {
+	var files []string
+	for _, source := range c.SecretSources() {
+		files = append(files, filesNamed(source.Command, c.Home)...)
+	}
+	return files
+}
+
+func filesNamed(command []string, dir string) (files []string) {
+	for _, word := range command {
+		if !filepath.IsAbs(word) {
+			word = filepath.Join(dir, word)
+		}
+		if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() {
+			files = append(files, filepath.Clean(word))
+		}
 	}
 	return files
 }
@@ -95,9 +133,13 @@ func readReference(t *table, key string) Source {
 
 func readCommandSource(t *table) Source {
 	command := t.command("command", "", false)
-	for _, word := range command {
-		if filepath.IsAbs(word) && (Within(word, t.config.Workspace) || Within(resolve(word), t.config.Workspace)) {
-			t.fail("command", "%q is in the workspace, where the agent could change what runs outside the box; move it out", word)
+	writable := []Grant{{Path: t.config.Workspace}}
+	for _, process := range t.config.Processes() {
+		writable = slices.Concat(writable, process.Filesystem.Write, process.Filesystem.WriteFile)
+	}
+	for _, file := range filesNamed(command, t.config.Home) {
+		if slices.ContainsFunc(writable, func(g Grant) bool { return Within(file, g.Path) || Within(resolve(file), g.Path) }) {
+			t.fail("command", "%q is in the workspace or a write grant, where the box could change what runs outside it; move it out", file)
 		}
 	}
 	return Source{Scheme: FromCommand, Command: command, TTL: t.duration("ttl", 5*time.Minute)}

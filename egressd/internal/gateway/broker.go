@@ -7,16 +7,19 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
+	"sync"
 	"sync/atomic"
 
 	"boxwood/bus"
+	"boxwood/services/httpwire"
 	"boxwood/services/link"
 )
 
 // throughBroker gives a request for an MCP server to mcpd, which decides its frame. mcpd has no network:
 // it sends what it permits back to the gateway, which knows only this one URL to send it to.
 func (x *exchange) throughBroker(ctx context.Context) (reply *http.Response, maybeSent bool, err error) {
-	front, back, err := x.handOver()
+	front, back, err := x.broker.handOver(bus.RemoteExchange{Server: x.route.server, Caller: x.passage.caller})
 	if err != nil {
 		return nil, false, fmt.Errorf("cannot reach mcpd: %w", err)
 	}
@@ -42,12 +45,14 @@ func (x *exchange) throughBroker(ctx context.Context) (reply *http.Response, may
 	return reply, sent.Load(), nil
 }
 
-func (x *exchange) handOver() (front, back *link.Conn, err error) {
-	broker, err := x.dial(bus.ServiceFrames)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer broker.Close()
+// broker is the link to mcpd, which is kept from one exchange to the next.
+type broker struct {
+	dial func(bus.Service) (*link.Conn, error)
+	mu   sync.Mutex
+	conn *link.Conn
+}
+
+func (b *broker) handOver(exchange bus.RemoteExchange) (front, back *link.Conn, err error) {
 	front, farFront, err := link.Pair()
 	if err != nil {
 		return nil, nil, err
@@ -59,11 +64,26 @@ func (x *exchange) handOver() (front, back *link.Conn, err error) {
 		return nil, nil, err
 	}
 	defer farBack.Close()
-	if err := broker.Send(bus.RemoteExchange{Server: x.route.server, Caller: x.passage.caller}, farFront, farBack); err != nil {
+	if err := b.send(exchange, farFront, farBack); err != nil {
 		_, _ = front.Close(), back.Close()
 		return nil, nil, err
 	}
 	return front, back, nil
+}
+
+func (b *broker) send(exchange bus.RemoteExchange, sockets ...*os.File) (err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.conn != nil {
+		if b.conn.Send(exchange, sockets...) == nil {
+			return nil
+		}
+		b.conn.Close() // mcpd has restarted
+	}
+	if b.conn, err = b.dial(bus.ServiceFrames); err != nil {
+		return err
+	}
+	return b.conn.Send(exchange, sockets...)
 }
 
 // serveBroker sends mcpd's requests to the server, one after another.
@@ -76,13 +96,9 @@ func (x *exchange) serveBroker(ctx context.Context, back net.Conn, sent *atomic.
 		}
 		reply, err := x.sendFor(ctx, asked, sent)
 		if err != nil {
-			reply = replyTo(fmt.Errorf("%s", x.secrets.spellings().String(err.Error())))
+			reply = replyTo(x.scrubbed(err))
 		}
-		reply.ProtoMajor, reply.ProtoMinor, reply.Status, reply.Close, reply.TransferEncoding = 1, 1, "", false, nil
-		if reply.ContentLength < 0 {
-			reply.TransferEncoding = []string{"chunked"}
-		}
-		if reply.Write(back) != nil {
+		if httpwire.WriteResponse(back, reply) != nil {
 			return
 		}
 	}

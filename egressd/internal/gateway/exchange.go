@@ -40,11 +40,7 @@ func (g *Gateway) serveRequest(w http.ResponseWriter, r *http.Request, p *passag
 	close(answered)
 	switch {
 	case err != nil:
-		// A transport's error can quote the server.
-		if _, refused := errors.AsType[refusal](err); !refused {
-			err = errors.New(x.secrets.spellings().String(err.Error()))
-		}
-		fail(w, err)
+		fail(w, x.scrubbed(err))
 	case reply.StatusCode == http.StatusSwitchingProtocols:
 		x.relayWebSocket(ctx, w, reply)
 	default:
@@ -53,6 +49,14 @@ func (g *Gateway) serveRequest(w http.ResponseWriter, r *http.Request, p *passag
 		}
 		deliver(w, reply)
 	}
+}
+
+// scrubbed is for a transport's error, which can quote the server.
+func (x *exchange) scrubbed(err error) error {
+	if _, refused := errors.AsType[refusal](err); refused {
+		return err
+	}
+	return errors.New(x.secrets.spellings().String(err.Error()))
 }
 
 // run returns a reply that is fit for the agent.

@@ -43,9 +43,10 @@ func FuzzWebSocket(f *testing.F) {
 		c.server = newSocket(nil, &sent, ws.StateClientSide, nil)
 		_ = c.fromAgent(t.Context()) // it ends with its input
 
-		for frame, err := ws.ReadFrame(&sent); err == nil; frame, err = ws.ReadFrame(&sent) {
-			if decided.bytes -= frame.Header.Length; frame.Header.OpCode == ws.OpClose {
-				decided.bytes += min(frame.Header.Length, 2)
+		for header, err := ws.ReadHeader(&sent); err == nil; header, err = ws.ReadHeader(&sent) {
+			sent.Next(int(header.Length))
+			if decided.bytes -= header.Length; header.OpCode == ws.OpClose {
+				decided.bytes += min(header.Length, 2)
 			}
 		}
 		if decided.bytes != 0 {

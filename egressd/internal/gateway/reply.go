@@ -79,7 +79,7 @@ type scrubbedBody struct {
 
 func (b *scrubbedBody) Read(p []byte) (int, error) {
 	n, err := b.Reader.Read(p)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		b.Set.Header(b.reply.Trailer)
 	}
 	return n, err

@@ -218,7 +218,7 @@ func (c *conversation) fromServer() error {
 				read, err = message.Read(fragment[n:])
 				n += read
 			}
-			if last = err == io.EOF; err != nil && !last {
+			if last = errors.Is(err, io.EOF); err != nil && !last {
 				return err
 			}
 			if err := c.toAgent(ws.NewFrame(kind, last, fragment[:n])); err != nil {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -156,7 +157,7 @@ func (r *Reader) Read(p []byte) (int, error) {
 		n, r.err = r.From.Read(p)
 		r.held = append(r.held, p[:n]...)
 		limit := len(r.held)
-		if r.err != io.EOF {
+		if !errors.Is(r.err, io.EOF) {
 			limit = r.Set.settled(r.held)
 		}
 		used := r.Set.replace(&r.clean, r.held, limit, r.KeepLength)
