@@ -78,6 +78,7 @@ var Table = map[string]command.Utility{
 	"readlink":  inBox(files.Readlink),
 	"realpath":  added(files.Realpath),
 	"rev":       added(text.Rev),
+	"rg":        added(grep.Rg),
 	"rm":        inBox(files.Rm),
 	"rmdir":     inBox(files.Rmdir),
 	"sed":       inBox(sed.Sed),

@@ -94,3 +94,6 @@ printf 'import os\nfrom a.b import c\n\nclass Foo(Base):\n    def __init__(self,
 #### perl-more
 exec 2>&1
 printf 'a1 b22 c333\nfoo.bar(x)\n  key: "v"\n<a href="u">t</a>\n' > f; for p in '\d{2,}+' '(?:b|c)\d+' '^\s+\K\w+' '(?<=href=")[^"]+(?=")' '\w+(?!\w|\()$' '(?x) foo \. bar' '<(\w+).*</\1>' '\x61\d' '[^\s:]+(?=:)' '\p{L}{3}' '(?>\d+) ' '\Afoo' '\)\z' '[\[\(]x' '\w++\(' '(\((?:[^()])*\))'; do grep -oP "$p" f; done; grep -ciP 'FOO' f; grep -vP '^\s' f; grep -wP 'b\d+' f; grep -P '(' f 2>/dev/null; echo $?
+#### perl-filter
+exec 2>&1
+printf 'ab12\nAB\n\303\251x\na-b\nfoo]\nKx\n' > f; for p in 'a(?=b)b\d{2}' '(?i)ab$' '[^a-z]x' '\bA|a\-b' '^.{3}$' '[a\]]$' '(?<=a)b|z*B' '(?i:[j-l])x' '\Bb\K1' 'b\d{0}1'; do echo "$p"; grep -P "$p" f; LC_ALL=C.UTF-8 grep -ciP "$p" f; done

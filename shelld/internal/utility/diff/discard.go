@@ -62,13 +62,15 @@ func reprieve(run []prospect) {
 			commons++
 		}
 	}
-	for start, end := 0, 0; start < len(run); start = end + 1 {
-		for end = start; run[end] == common; {
+	for start := 0; start < len(run); start++ {
+		end := start
+		for run[end] == common {
 			end++
 		}
 		if 4*commons > len(run) || end-start > roughRoot(len(run)/4) {
 			clear(run[start:end])
 		}
+		start = end
 	}
 	for range 2 {
 		for i, streak := 0, 0; i < len(run) && streak < 3 && (i < 8 || run[i] != hopeless); i++ {

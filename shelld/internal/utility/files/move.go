@@ -22,7 +22,8 @@ func (p placer) move(source, destination string) {
 	if !p.Check(err, "cannot stat %s", source) {
 		return
 	}
-	backup, ok := "", true
+	var backup string
+	var ok bool
 	to, err := p.Files.Lstat(destination)
 	switch {
 	case err != nil:

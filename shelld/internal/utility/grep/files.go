@@ -25,6 +25,7 @@ const (
 type target struct {
 	path, label string
 	named       bool // its lines are printed with its name
+	found       bool // by a walk, and not given as an operand
 }
 
 // A batch is files that the gate is opening in one request.
@@ -47,11 +48,9 @@ func (g *grep) searchAll(names []string) {
 	directories := g.Choose("--directories", g.options.Value("d", "read"), "read", "recurse", "skip")
 	recursive := g.options.Has("r", "R") || directories == "recurse"
 	skipsDevices := g.Choose("--devices", g.options.Value("D", "read"), "read", "skip") == "skip"
-	q := &queue{grep: g, skipDir: directories == "skip"}
+	q := g.newQueue()
+	q.skipDir = directories == "skip"
 	defer q.abandon()
-	if info, err := g.Stdout.Stat(); err == nil && info.Mode().IsRegular() && g.summary == "" {
-		q.output = info
-	}
 	naming := g.options.Last("H", "h")
 	named := naming == "H" || naming == "" && len(names) > 1
 	wanted, prefix := newFilter(g), ""
@@ -68,39 +67,59 @@ func (g *grep) searchAll(names []string) {
 			case e.Type.IsDir():
 				return e.Depth > 0 || prefix != "" || recursive && !regex.MatchesSuffix(wanted.excludedDirs, e.Path)
 			case e.Depth > 0:
-				q.add(target{e.Path, strings.TrimPrefix(e.Path, prefix), naming != "h"})
+				q.add(target{e.Path, strings.TrimPrefix(e.Path, prefix), naming != "h", true})
 			case wanted.file(e.Path) && (e.Type.IsRegular() || !skipsDevices):
-				q.add(target{e.Path, e.Path, named})
+				q.add(target{e.Path, e.Path, named, false})
 			}
 			return false
 		},
-		Fail: func(e *walk.Entry, err error) {
-			if q.drain(); errors.Is(err, walk.ErrLoop) {
-				g.Warnf("%s: warning: recursive directory loop", strings.TrimPrefix(e.Path, prefix))
-			} else {
-				g.fail(strings.TrimPrefix(e.Path, prefix), err)
-			}
-		},
+		Fail: q.walkFailure(prefix),
 	}
 	if g.options.Has("R") {
 		walker.Links = walk.FollowAll
 	}
 	for _, name := range gnu.OrStdin(names) {
-		switch _, isDevice := g.Device(name); {
-		case name == "-" || isDevice:
-			q.drain()
-			in, err := g.OpenInput(name)
-			if name == "-" {
-				name = g.options.Value("label", "(standard input)")
-			}
-			q.search(target{name, name, named}, in, err)
+		switch {
+		case q.searchStream(name, g.options.Value("label", "(standard input)"), named):
 		case recursive || skipsDevices:
 			walker.Walk(name)
 		case wanted.file(name):
-			q.add(target{name, name, named})
+			q.add(target{name, name, named, false})
 		}
 	}
 	q.drain()
+}
+
+func (g *grep) newQueue() *queue {
+	q := &queue{grep: g}
+	if info, err := g.Stdout.Stat(); err == nil && info.Mode().IsRegular() && g.summary == "" {
+		q.output = info
+	}
+	return q
+}
+
+// searchStream searches a name if it is one of the shell's own descriptors, and reports whether it is.
+func (q *queue) searchStream(name, stdinLabel string, named bool) bool {
+	if _, isDevice := q.Device(name); !isDevice && name != "-" {
+		return false
+	}
+	q.drain()
+	in, err := q.OpenInput(name)
+	if name == "-" {
+		name = stdinLabel
+	}
+	q.search(target{label: name, named: named}, in, err)
+	return true
+}
+
+func (q *queue) walkFailure(prefix string) func(*walk.Entry, error) {
+	return func(e *walk.Entry, err error) {
+		if q.drain(); errors.Is(err, walk.ErrLoop) {
+			q.Warnf("%s: warning: recursive directory loop", strings.TrimPrefix(e.Path, prefix))
+		} else {
+			q.fail(strings.TrimPrefix(e.Path, prefix), err)
+		}
+	}
 }
 
 // fail reports a file that cannot be read. -s hides the system's reasons, but not the policy's.
@@ -168,7 +187,9 @@ func (q *queue) search(t target, in *gnu.Input, err error) {
 		defer in.Close()
 		if q.output != nil && in.Stream != nil {
 			if info, err := in.Stream.Stat(); err == nil && filegate.SameFile(info, q.output) {
-				q.fail(t.label, errors.New("input file is also the output"))
+				if !q.ripgrep {
+					q.fail(t.label, errors.New("input file is also the output"))
+				}
 				return
 			}
 		}

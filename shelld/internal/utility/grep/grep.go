@@ -1,4 +1,4 @@
-// Package grep is grep.
+// Package grep holds grep and rg.
 package grep
 
 import (
@@ -39,6 +39,7 @@ type grep struct {
 	invert, only             bool
 	numbers, offsets, colors bool
 	nulAfterName             bool
+	ripgrep                  bool
 
 	selected, printed bool // in any file so far
 }
@@ -56,24 +57,33 @@ func Grep(p *gnu.Program) {
 	p.Trouble = 2
 	options, operands := p.Parse(specification)
 	patterns, names := patternsOf(p, options, operands)
+	g := newGrep(p, options, compile(p, options, patterns))
+	if g.limit > 0 || g.summary == "L" {
+		g.searchAll(names)
+	}
+	g.finish()
+}
+
+func newGrep(p *gnu.Program, options gnu.Options, patterns matcher) *grep {
 	g := &grep{
-		Program: p, options: options, matcher: compile(p, options, patterns), ending: options.Separator("z"),
+		Program: p, options: options, matcher: patterns, ending: options.Separator("z"),
 		invert: options.Has("v"), only: options.Has("o"), numbers: options.Has("n"), offsets: options.Has("b"),
 		colors: p.Colors(options), nulAfterName: options.Has("Z"), limit: math.MaxInt64,
 	}
 	g.readOptions()
-	if g.limit > 0 || g.summary == "L" {
-		g.searchAll(names)
-	}
-	if !g.selected && p.Status == 0 {
-		p.Status = 1
+	return g
+}
+
+func (g *grep) finish() {
+	if !g.selected && g.Status == 0 {
+		g.Status = 1
 	}
 }
 
 func patternsOf(p *gnu.Program, options gnu.Options, operands []string) (patterns, names []string) {
 	if !options.Has("e", "f") {
 		if len(operands) == 0 {
-			p.Notef("Usage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for more information.\n")
+			p.Notef("Usage: %s [OPTION]... PATTERNS [FILE]...\nTry '%[1]s --help' for more information.\n", p.Name)
 			p.Exit(2)
 		}
 		return strings.Split(operands[0], "\n"), operands[1:]

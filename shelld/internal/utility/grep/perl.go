@@ -49,7 +49,7 @@ func compilePerl(p *gnu.Program, how regex.Options, patterns []string) matcher {
 		p.Fatalf("%s", err.Error())
 	}
 	re.MatchTimeout, m.re = perlTimeLimit, re
-	m.filter, _ = regex.Compile(regex.Options{Syntax: regex.Fixed, IgnoreCase: how.IgnoreCase}, requiredText(patterns[0]))
+	m.filter = looseFilter(patterns[0], how.IgnoreCase)
 	return m
 }
 
@@ -90,26 +90,56 @@ func translatePerl(pattern string) string {
 	return out.String()
 }
 
-// requiredText returns some ASCII that any line with a match holds, or "". For this
-// purpose \K is nothing, and a positive look-around is a group.
-func requiredText(pattern string) string {
-	tree, err := syntax.Parse(strings.NewReplacer(`\\`, `\\`, `\(`, `\(`, `\K`, "", "(?<=", "(", "(?=", "(").Replace(pattern), syntax.Perl)
-	if err != nil || strings.Contains(pattern, `\Q`) || strings.Contains(pattern, `\v`) {
-		return ""
+// looseFilter returns an automaton that matches at least the lines that a pattern
+// does, and is many times faster than regexp2. For this purpose \K and a positive
+// look-around are nothing.
+func looseFilter(pattern string, ignoreCase bool) *regex.Regexp {
+	how, loose := regex.Options{Syntax: regex.Extended, Dialect: regex.Sed, IgnoreCase: ignoreCase}, ""
+	plain := strings.NewReplacer(`\\`, `\\`, `\(`, `\(`, `\K`, "", "(?<=", "(?P<look>", "(?=", "(?P<look>").Replace(pattern)
+	if tree, err := syntax.Parse(plain, syntax.Perl); err == nil && !strings.Contains(pattern, `\Q`) && !strings.Contains(pattern, `\v`) {
+		loose = loosen(tree, &how)
 	}
-	var longest func(*syntax.Regexp) string
-	longest = func(re *syntax.Regexp) (text string) {
-		if re.Op == syntax.OpLiteral && re.Flags&syntax.FoldCase == 0 && slices.Max(re.Rune) < utf8.RuneSelf {
-			return string(re.Rune)
-		}
-		for i := 0; i < len(re.Sub) && (re.Op == syntax.OpConcat || re.Op == syntax.OpCapture || re.Op == syntax.OpPlus); i++ {
-			if found := longest(re.Sub[i]); len(found) > len(text) {
-				text = found
-			}
-		}
-		return text
+	filter, err := regex.Compile(how, loose)
+	if err != nil {
+		filter, _ = regex.Compile(how, "")
 	}
-	return longest(tree)
+	return filter
+}
+
+// loosen spells a pattern for bytes, without its assertions and with anything in place of what is not ASCII.
+func loosen(re *syntax.Regexp, how *regex.Options) string {
+	parts := make([]string, len(re.Sub))
+	for i, sub := range re.Sub {
+		parts[i] = "(" + loosen(sub, how) + ")"
+	}
+	if len(re.Rune) > 0 && slices.Max(re.Rune) >= utf8.RuneSelf {
+		return ".*"
+	}
+	text := ""
+	switch how.IgnoreCase = how.IgnoreCase || re.Flags&syntax.FoldCase != 0; re.Op {
+	case syntax.OpLiteral:
+		for _, r := range re.Rune {
+			text += gnu.Sprintf(`\x%02x`, r)
+		}
+	case syntax.OpCharClass:
+		for span := range slices.Chunk(re.Rune, 2) {
+			text += gnu.Sprintf(`\x%02x-\x%02x`, span[0], span[1])
+		}
+		text = "[" + text + "]"
+	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		text = ".+"
+	case syntax.OpAlternate:
+		text = strings.Join(parts, "|")
+	case syntax.OpStar, syntax.OpQuest, syntax.OpPlus, syntax.OpRepeat:
+		if text = parts[0] + "*"; re.Op == syntax.OpPlus || re.Min > 0 {
+			text = parts[0] + "+"
+		}
+	case syntax.OpConcat, syntax.OpCapture:
+		if re.Name != "look" {
+			text = strings.Join(parts, "")
+		}
+	}
+	return text
 }
 
 func (m *perl) decode(line []byte) {

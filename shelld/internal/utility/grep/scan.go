@@ -37,7 +37,7 @@ func (g *grep) scan(t target, in *gnu.Input) {
 	}
 	for !s.finished() {
 		chunk := lines.Chunk()
-		if s.binary && g.binaryFiles == "without-match" {
+		if s.binary && (g.binaryFiles == "without-match" || g.ripgrep && t.found) {
 			s.count = 0
 			break
 		}
@@ -51,11 +51,11 @@ func (g *grep) scan(t target, in *gnu.Input) {
 	if in.Err != nil {
 		g.fail(t.label, in.Err)
 	}
-	g.selected = g.selected || s.count > 0
+	g.selected = g.selected || s.count > 0 != (g.ripgrep && g.summary == "L")
 	switch {
 	case g.summary == "q" && s.count > 0:
 		g.Exit(0)
-	case g.summary == "c":
+	case g.summary == "c" && (s.count > 0 || !g.ripgrep):
 		s.printName(':')
 		g.Out.TextLine(strconv.FormatInt(s.count, 10), '\n')
 	case g.summary == "l" && s.count > 0, g.summary == "L" && s.count == 0:
@@ -202,7 +202,7 @@ func (s *scan) print(line []byte, mark byte) {
 }
 
 func (s *scan) isText(text []byte) bool {
-	valid := !s.UTF8 || s.binaryFiles == "text" || utf8.Valid(text)
+	valid := !s.UTF8 || s.ripgrep || s.binaryFiles == "text" || utf8.Valid(text)
 	s.suppressed = s.suppressed || !valid
 	return valid
 }

@@ -150,8 +150,9 @@ func (p *parser) parse() (code []instruction) {
 	}
 	labels[""] = len(code)
 	for i := range code {
-		if in, found := &code[i], false; strings.IndexByte("btT", in.name) >= 0 {
-			if in.number, found = labels[in.text]; !found {
+		if in := &code[i]; strings.IndexByte("btT", in.name) >= 0 {
+			target, found := labels[in.text]
+			if in.number = target; !found {
 				p.Trouble = 4
 				p.Fatalf("can't find label for jump to `%s'", in.text)
 			}

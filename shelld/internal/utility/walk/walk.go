@@ -70,6 +70,8 @@ func (e *Entry) next() *Entry {
 type Walker struct {
 	*gnu.Program
 	Links Links
+	// Listed, if set, sees all that a directory holds, before Keep does.
+	Listed func(*Entry, []filegate.Entry)
 	// Keep, if set, leaves out the entries that it refuses.
 	Keep func(*Entry) bool
 	// Enter sees each entry, and says whether to go into a directory.
@@ -184,6 +186,9 @@ func (w *Walker) gather(batch []*Entry, entries []Entry) []*Entry {
 
 func (w *Walker) adopt(dir *Entry, listing filegate.Result[[]filegate.Entry]) {
 	dir.listed, dir.listErr = true, listing.Err
+	if w.Listed != nil {
+		w.Listed(dir, listing.Value)
+	}
 	prefix := dir.Path
 	if prefix[len(prefix)-1] != '/' {
 		prefix += "/"
