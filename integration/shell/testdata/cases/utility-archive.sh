@@ -1,3 +1,4 @@
+# needs: [[ $(awk --version) == 'GNU Awk 5.2'* ]] && [[ $(ls --version) == *'coreutils) 9.1'* ]]
 #### tar-create
 exec 2>&1
 mkdir -p p/s; echo a > p/a; echo b > p/s/b.log; ln -s a p/l; ln p/a p/h; chmod 750 p/a; touch -hd '2020-01-02 03:04' p/* p/s/* p; tar --sort=name -cvf t.tar p; wc -c < t.tar; tar tvf t.tar --numeric-owner; tar cf - --exclude='*.log' -C p . | tar t | sort; tar --sort=name --owner=0 --group=0 --numeric-owner --mtime=2021-01-01 -cf - p | tar tv; find p -name '*.log' | tar -cf - -T - | tar -tf -; tar -rf t.tar -C p/s b.log; tar tf t.tar | tail -2

@@ -1,3 +1,4 @@
+# needs: [[ $(awk --version) == 'GNU Awk 5.2'* ]] && [[ $(ls --version) == *'coreutils) 9.1'* ]]
 #### fields
 exec 2>&1
 echo '  a  b	c ' | awk '{print NF, $1 $2, $NF, $(NF-1), "[" $9 "]"; $5="e"; print; NF=2; print; $0="x y"; print $2}'; echo a:b::d | awk -F: '{print NF, $4}'; printf 'a b\tc\n' | awk -F'\t' '{print $2}'; echo 'a|b.c' | awk -F'|' '{print $2}'; echo 'a1b22c' | awk -F'[0-9]+' '{print $3}'; echo 'x[y]z' | awk -F'[][]' '{print $2}'; echo abc | awk -F '' '{print $2}'; echo 'a, b' | awk -F', ' -v OFS='\t' '{$1=$1}1'

@@ -1,3 +1,4 @@
+# needs: hash patch && [[ $(awk --version) == 'GNU Awk 5.2'* ]] && [[ $(ls --version) == *'coreutils) 9.1'* ]]
 #### formats
 exec 2>&1
 seq 20 > a; seq 20 | sed '2d;5s/$/x/;6s/$/y/;15a new' > b; touch -d 2020-01-01 a b; for o in '' -u -c -U0 -U1 -C1 -q '-y -W40' '-y --suppress-common-lines' '-u --label A --label B' --color=always '-u --color=always'; do diff $o a b | cat -v; done; diff -s a a; echo $?

@@ -1,3 +1,4 @@
+# needs: [[ $(ls --version) == *'coreutils) 9.1'* ]]
 #### ls
 exec 2>&1
 mkdir -p d/e; touch b A .h 'c d' d/f x.z a.y; chmod +x b; ln -s d l; ln -s no broken; for o in '' -a -A -F -p -r -m -C -x -Q -X -d '-I *.z' --group-directories-first -b; do set -f; ls $o; done; ls d b l; ls -R d; ls nope b; echo $?; ls -F l; ls l/; ls -d d/ d/e

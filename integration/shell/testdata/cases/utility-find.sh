@@ -1,3 +1,4 @@
+# needs: [[ $(ls --version) == *'coreutils) 9.1'* ]]
 #### tests
 exec 2>&1
 mkdir -p a/b e; echo x > a/F.txt; : > a/b/z.c; head -c 2000 /dev/zero > big; ln -s a l; ln -s no bad; chmod 755 big; set -f; for t in '-name *.txt' '-iname f*' '-name [a-b]' '-name [!a-e]*' '-path */b/*' '-type l' '-type f,l' '-xtype l' -empty '-type f -size 0' '-type f -size +3' '-type f -size -2k' '-size 2000c' '-type f -perm -u+x' '-perm 644' '-type f -perm /111' '-type f -executable' '-lname n*' '-maxdepth 1 -type d' '-mindepth 2' '! -type d -links 1' '-samefile big'; do echo "$t:" $(find . $t | sort); done

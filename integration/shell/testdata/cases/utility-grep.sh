@@ -1,3 +1,4 @@
+# needs: [[ $(grep --version) == *'grep) 3.8'* ]] && [[ $(ls --version) == *'coreutils) 9.1'* ]]
 #### basic-operators
 exec 2>&1
 printf 'a+b\naab\nab\na|b\n(a)\na{2}\n*x\n' > f; for p in 'a+b' 'a\+b' 'a|b' '(a)' 'a{2}' 'a\{2\}' '*x' '^*' '\(a\)\1' 'a\?b$' 'a$b' 'b^'; do echo "[$p]"; grep -- "$p" f; done

@@ -1,3 +1,4 @@
+# needs: [[ $(jq --version) == jq-1.6 ]] && [[ $(ls --version) == *'coreutils) 9.1'* ]]
 #### paths
 exec 2>&1
 echo '{"a":{"b":[1,2,{"c":null}]},"x-y":1}' | jq -c '.a.b[0], .a.b[-1].c, ."x-y", .["x-y"], .a.b[1:], .a.b[:1], .no.pe, .a.b[9], [.a.b[].c?], [..|numbers], (.a|.b|length), [.[]?]'

@@ -1,3 +1,4 @@
+# needs: [[ $(ls --version) == *'coreutils) 9.1'* ]]
 #### addresses
 exec 2>&1
 seq 10 > f; for s in 2p '$p' '2,4p' '4,2p' '0~3p' '2~4p' '/3/,/5/p' '/8/,$p' '2,+1p' '5,~4p' '4,~4p' '/2/,~2p' '2,9!p' '/1/,3p' '0,/1/p' '1,/1/p' '\,7,p' '3,1{p;p}' '2 , 3 p' '/2/,+0p' '$!{/9/p}'; do echo $s: $(sed -n "$s" f); done

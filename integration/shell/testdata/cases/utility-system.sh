@@ -1,3 +1,4 @@
+# needs: hash bc hostname which && [[ $(awk --version) == 'GNU Awk 5.2'* ]] && [[ $(jq --version) == jq-1.6 ]] && [[ $(ls --version) == *'coreutils) 9.1'* ]]
 #### date-formats
 exec 2>&1
 date -d '2024-03-05 07:08:09.123456789' '+%a %A %b %B %c|%C %d %D %e %F %g %G %h %H %I %j %k %l %m %M %N %3N %p %P %q %r %R %s %S %T %u %U %V %w %W %x %X %y %Y %z %:z %Z %% %-d %_m %^b %10Y%n%t.'; for o in '' -I -Iseconds -Ins -R --rfc-3339=seconds; do date -d @1700000000 $o; done

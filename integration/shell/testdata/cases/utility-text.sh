@@ -1,3 +1,4 @@
+# needs: hash bc column hexdump strings xxd && [[ $(awk --version) == 'GNU Awk 5.2'* ]] && [[ $(ls --version) == *'coreutils) 9.1'* ]]
 #### cat
 exec 2>&1
 printf 'a\n\n\n\tb\200\001\177\n' > f; printf x > g; cat -n g f; cat -bs f; cat -v f; cat -ET f; echo in | cat g - g; cat nope 'a b' . g; echo $?; cat f >> f; echo $?; cat -z; echo $?
