@@ -184,7 +184,6 @@ func (fs *fileSystem) Forget(id, count uint64) {
 	}
 }
 
-//nolint:unconvert // the fields' types differ between processors
 func attributes(s *unix.Stat_t) fuse.Attr {
 	return fuse.Attr{
 		Ino: s.Ino, Size: uint64(s.Size), Blocks: uint64(s.Blocks), Blksize: uint32(s.Blksize),

@@ -44,9 +44,14 @@ class Builtin:
 
 
 def foreign(trace: Any) -> Any:
-    """Drops the shim's frames from the start of a traceback."""
-    while trace is not None and trace.tb_frame.f_code.co_filename.startswith("<boxwood "):
+    """Drops the shim's frames from a traceback."""
+    kept = []
+    while trace is not None:
+        if not trace.tb_frame.f_code.co_filename.startswith("<boxwood "):
+            kept.append(trace)
         trace = trace.tb_next
+    for entry in reversed(kept):
+        entry.tb_next, trace = trace, entry
     return trace
 
 

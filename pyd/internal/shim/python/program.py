@@ -162,7 +162,11 @@ def execute(command: Command) -> None:
         scope.update(__file__=name, __cached__=None)
     if isinstance(source, bytes) and source.startswith(importing.MAGIC_NUMBER):
         return exec(importing.marshal.loads(source[16:]), scope)
-    return exec(compile(source, name, "exec", dont_inherit=True), scope)
+    code = compile(source, name, "exec", dont_inherit=True)
+    lines = sys.modules.get("linecache")
+    if command.kind == "-c" and hasattr(lines, "_register_code"):  # From 3.13, tracebacks quote the command.
+        lines._register_code(code if hasattr(lines, "_interactive_cache") else name, source + "\n", name)
+    return exec(code, scope)
 
 
 def read_script(name: str) -> bytes | None:
