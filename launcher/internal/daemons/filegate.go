@@ -110,6 +110,7 @@ func floorsOf(b *Box, process *config.Process) []filegate.Floor {
 	add(filegate.Floor{Why: "The path holds one of this box's secrets."}, false, c.SecretFiles()...)
 	add(filegate.Floor{Why: "The path holds the key that signs this box's records."}, false, c.History.SigningKey)
 	add(filegate.Floor{Readable: true, Why: "The path holds this box's records."}, false, c.RecordFiles()...)
+	add(filegate.Floor{Readable: true, Why: "The launcher runs this file, outside the box, to get a secret."}, false, c.SecretPrograms()...)
 	add(filegate.Floor{Why: "The path holds credentials; only a box.toml entry that names it opens it."},
 		true, inHome(floors.Credentials)...)
 	add(filegate.Floor{Readable: true, Why: "The operator's session runs this file; only a box.toml entry that names it allows a change."},

@@ -25,8 +25,8 @@ const (
 func fsd(b *Box) (*Daemon, error) {
 	var mounted sync.Map // callers
 	return &Daemon{
-		Profile: fsdProfile(b),
-		Setup:   func() (any, error) { return bus.FsdSetup{}, nil },
+		LateProfile: func() sandbox.Profile { return fsdProfile(b) },
+		Setup:       func() (any, error) { return bus.FsdSetup{}, nil },
 		Serve: func(caller string, tree sandbox.Served, fuse *os.File) error {
 			mounted.Store(caller, true)
 			return askFsd(b, mountOf(b, caller, tree), mountTimeout, fuse)

@@ -24,7 +24,7 @@ func pyd(b *Box) (*Daemon, error) {
 	})
 	private := cpython.PrivateFolder(c.BoxDir)
 	return &Daemon{
-		Profile:      gateProfile(b),
+		LateProfile:  func() sandbox.Profile { return gateProfile(b) },
 		AgentSockets: []string{string(bus.ServicePython)},
 		Setup: func() (any, error) {
 			setup := bus.PydSetup{Files: gateSettings(b), Private: private}

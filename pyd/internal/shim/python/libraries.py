@@ -30,6 +30,12 @@ def trust_scratch(tempfile: Any) -> None:
     tempfile._get_default_tempdir = lambda *_: os.path.abspath(os.environ.get("TMPDIR") or "/tmp")
 
 
+@on_import("mimetypes")
+def skip_absent_tables(mimetypes: Any) -> None:
+    """Each of the system's tables that the sandbox lacks would be a refusal in the records."""
+    mimetypes.knownfiles[:] = [name for name in mimetypes.knownfiles if is_native(absolute(name))]
+
+
 @on_import("socket")
 def name_sockets(socket: Any) -> None:
     """The interpreter sees no folder in which to bind, so a path stands for a socket in its private one."""
