@@ -52,9 +52,11 @@ func newRoutes(setup *bus.EgressdSetup, issuers *secret.Issuers) (routes []*rout
 }
 
 // routeOf finds a request's table. It refuses a path that misses a table only by its spelling, since
-// the server may not tell the two apart and the table's fields or frames would go unread.
+// the server may not tell the two apart and the table's fields would go unread. An MCP server may answer
+// at any path of its host, so mcpd decides those too, though they get no secret.
 func (g *Gateway) routeOf(target canonical.Target, exact string) (*route, error) {
 	var nearly error
+	otherwise := noRoute
 	for _, r := range g.routes {
 		for _, d := range r.Destinations {
 			if !d.Serves(target.Host, target.Port) {
@@ -63,13 +65,16 @@ func (g *Gateway) routeOf(target canonical.Target, exact string) (*route, error)
 			if d.Covers(exact) {
 				return r, nil
 			}
+			if r.server != "" {
+				otherwise = &route{server: r.server}
+			}
 			d.Prefix, d.Suffix = loosely(d.Prefix), loosely(d.Suffix)
-			if (r.server != "" || len(r.Fields) > 0) && d.Covers(loosely(exact)) {
+			if len(r.Fields) > 0 && d.Covers(loosely(exact)) {
 				nearly = fmt.Errorf("the path could be taken for %s; spell it that way", d.Text)
 			}
 		}
 	}
-	return noRoute, nearly
+	return otherwise, nearly
 }
 
 var pathParameters = regexp.MustCompile(`;[^/]*`)
