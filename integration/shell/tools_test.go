@@ -2,6 +2,7 @@ package shell_test
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -77,6 +78,7 @@ func TestGoBuildsAProgramThatAnExecEntryRuns(t *testing.T) {
 	boxtest.Must(t, err)
 	// The machine's own cache spares compiling the runtime.
 	goroot, cache, _ := strings.Cut(strings.TrimSpace(string(root)), "\n")
+	boxtest.Must(t, os.MkdirAll(cache, 0o700))
 	b := boxtest.New(t, boxtest.PermitAll)
 	b.Write("go.mod", "module hello\n\ngo 1.21\n")
 	b.Write("main.go", "package main\n\nfunc main() { println(\"hello from go\") }\n")

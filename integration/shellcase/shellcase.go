@@ -31,7 +31,8 @@ type Result struct {
 var Environment = []string{"LC_ALL=C", "TZ=UTC", "PATH=/usr/bin:/bin"}
 
 // Each runs check on every case, as the parallel subtest FILE/NAME. In a file,
-// a case starts at a line `#### NAME`.
+// a case starts at a line `#### NAME`. A first line `# needs: SCRIPT` skips the
+// file on a machine where that script fails.
 func Each(t *testing.T, check func(*testing.T, Case)) {
 	files, err := filepath.Glob(filepath.Join(boxtest.Root, "integration/shell/testdata/cases/*.sh"))
 	boxtest.Must(t, err)
@@ -40,6 +41,11 @@ func Each(t *testing.T, check func(*testing.T, Case)) {
 		boxtest.Must(t, err)
 		t.Run(strings.TrimSuffix(filepath.Base(file), ".sh"), func(t *testing.T) {
 			t.Parallel()
+			if rest, ok := strings.CutPrefix(string(text), "# needs: "); ok {
+				if needs, _, _ := strings.Cut(rest, "\n"); Bash(needs, "", Environment).Status != 0 {
+					t.Skip("the machine lacks the reference tools: " + needs)
+				}
+			}
 			for _, section := range strings.Split("\n"+string(text), "\n#### ")[1:] {
 				name, script, _ := strings.Cut(section, "\n")
 				t.Run(name, func(t *testing.T) { check(t, Case{name, strings.TrimRight(script, "\n")}) })

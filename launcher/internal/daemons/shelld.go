@@ -20,17 +20,11 @@ var systemShells = []string{"/bin/bash", "/bin/sh", "/usr/bin/bash", "/usr/bin/s
 func shelld(b *Box) (*Daemon, error) {
 	search := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return !filepath.IsAbs(folder) })
 	search = append(search, "/usr/bin", "/bin")
-	profile := gateProfile(b)
-	profile.Libraries, profile.Network = true, sandbox.Loopback
-	// To tell a program that no table covers from one that does not exist.
-	profile.Grants = append(profile.Grants, sandbox.IfPresent(sandbox.Stat, slices.Concat(search, b.Tables.Exec, []string{"/usr", "/etc/alternatives"})...)...)
-	// For the owners' names in a listing.
-	profile.Grants = append(profile.Grants, sandbox.IfPresent(sandbox.Read, "/etc/passwd", "/etc/group")...)
 	if err := prepareForwarders(b); err != nil {
 		return nil, err
 	}
 	return &Daemon{
-		Profile:      profile,
+		LateProfile:  func() sandbox.Profile { return shelldProfile(b, search) },
 		AgentSockets: []string{string(bus.ServiceShell)},
 		Setup:        func() (any, error) { return shelldSetup(b, search) },
 		Furnish: func(process *config.Process, s *Sandbox) error {
@@ -44,6 +38,16 @@ func shelld(b *Box) (*Daemon, error) {
 			return nil
 		},
 	}, nil
+}
+
+func shelldProfile(b *Box, search []string) sandbox.Profile {
+	profile := gateProfile(b)
+	profile.Libraries, profile.Network = true, sandbox.Loopback
+	// To tell a program that no table covers from one that does not exist.
+	profile.Grants = append(profile.Grants, sandbox.IfPresent(sandbox.Stat, slices.Concat(search, b.Tables.Exec, []string{"/usr", "/etc/alternatives"})...)...)
+	// For the owners' names in a listing.
+	profile.Grants = append(profile.Grants, sandbox.IfPresent(sandbox.Read, "/etc/passwd", "/etc/group")...)
+	return profile
 }
 
 // forwarderNames are the interpreters and the aliases of the MCP servers.

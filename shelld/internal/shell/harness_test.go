@@ -3,6 +3,7 @@ package shell_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"io"
 	"os"
 	"sync"
@@ -78,6 +79,9 @@ func runFor(t testing.TB, patience time.Duration, s *server.Server, script, dir 
 var _ = syscall.Umask(0)
 
 func TestCases(t *testing.T) {
+	if flag.Lookup("test.run").Value.String() == "" {
+		t.Skip("integration/shell runs these through a box; name them with -run to try them without one")
+	}
 	root := boxtest.TempDir(t)
 	shellcase.Each(t, func(t *testing.T, c shellcase.Case) {
 		shellcase.Compare(t, c, root, func(script, dir string, env []string) shellcase.Result {

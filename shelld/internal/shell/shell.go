@@ -57,6 +57,7 @@ type shell struct {
 	line     int
 	lineBase int
 	current  syntax.Node
+	program  string
 	frames   []frame
 	// linesRead counts top-level lines, since an alias starts with the next one.
 	linesRead int
@@ -236,7 +237,7 @@ func (s *shell) warn(text string) { _, _ = s.stream(2).Write([]byte(text)) }
 // print writes a builtin's output and returns its status.
 func (s *shell) print(text string) int {
 	if _, err := s.stream(1).Write([]byte(text)); err != nil {
-		return s.complain("write error: %s", filegate.Reason(err))
+		return s.complain("%s: write error: %s", s.program, filegate.Reason(err))
 	}
 	return 0
 }

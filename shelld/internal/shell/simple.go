@@ -129,6 +129,7 @@ func (s *shell) decided(args []string, run func() int) (result int) {
 	if err != nil {
 		return s.refused(err)
 	}
+	s.program = args[0]
 	returned := false
 	defer func() {
 		if !returned {

@@ -100,3 +100,5 @@ cat <(echo a) <(echo b); while read l; do n=$l; done < <(printf '1\n2\n'); echo 
 echo a | tee >(tr a b) > /dev/null | cat; { exec > >(tr c d); echo c; } | cat; cat <(exit 3); wait $!; echo $?
 #### large-data
 x=$(seq 100000); echo ${#x}; cat <<< "$x" | cat | wc -l; echo "$x" | tail -1
+#### write-error
+{ echo a >&-; printf b >&-; } 2>&1
