@@ -115,6 +115,7 @@ def route_subprocess(module: Any) -> None:
         is_worker = sys._getframe(2).f_globals.get("__name__") == "multiprocessing.util"
 
         def child() -> None:
+            arrange(saved)
             arrange({number: fd for number, fd in enumerate((stdin, stdout, stderr)) if fd != -1})
             State.cwd = folder
             if umask >= 0:
@@ -128,12 +129,16 @@ def route_subprocess(module: Any) -> None:
             if is_worker:
                 # A worker is a part of this program, as a forked one is, and shares its semaphores.
                 close_except([0, 1, 2, *passed, Run.lobby.fileno()])
-                for fd in passed:
-                    native.set_inheritable(fd, True)
                 restart([encode(word) for word in argv])
             become(program, argv, environment(None) if variables is None else variables, passed)
 
-        return fork(child, errors)
+        # Unlike the original, fork runs the program's own at-fork handlers, which may close these.
+        saved = {fd: fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, FIRST_PRIVATE) for fd in passed}
+        try:
+            return fork(child, errors)
+        finally:
+            for fd in saved.values():
+                native.close(fd)
 
     module.fork_exec = Builtin(fork_exec, module.fork_exec)
 

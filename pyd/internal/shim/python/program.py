@@ -52,7 +52,7 @@ def run(argv: list[bytes], user_site: bytes, configured: bool) -> NoReturn:
     if user_site and not sys.flags.no_user_site and not sys.flags.no_site:
         sys.path.append(decode(user_site))
     main = sys.modules["__main__"] = type(sys)("__main__")
-    vars(main).update(__annotations__={}, __builtins__=builtins, __loader__=sys.__loader__)
+    vars(main).update({"__annotations__": {}} if sys.version_info < (3, 14) else {}, __builtins__=builtins, __loader__=sys.__loader__)
     del main
     loaded = len(sys.modules)
     status = outcome(command)
