@@ -141,3 +141,47 @@ func TestEveryProtocolVersion(t *testing.T) {
 		bank.wantReceived(`"amount":1000`, 0)
 	})
 }
+
+func TestLimitsOnTheClient(t *testing.T) {
+	t.Parallel()
+	b := newBed(t, boxtest.PermitAll)
+	b.tables = "[mcp.deaf]\ntype = 'stdio'\nalias = 'deaf'\ncommand = ['sh', '-c', 'cat >/dev/null; exit']\n"
+	files, deaf := b.declare("files", "stdio", ""), &peer{bed: b, target: "deaf"}
+	b.start(files)
+	text := func(bytes int) string { return `{"text":"` + strings.Repeat("x", bytes) + `"}` }
+	files.call("big", text(3<<20)).want("content")
+	files.call("big", text(4<<20)).wantError(denied, "4 MiB")
+	files.call("big", text(maxFrame)).wantError(mcp.INVALID_REQUEST, "32 MiB")
+	files.wantReceived("tools/call", 1)
+
+	for range 1024 {
+		deaf.send("ping", "{}")
+	}
+	deaf.await(deaf.send("ping", "{}")).wantError(mcp.INTERNAL_ERROR, "too many requests")
+	if errors := strings.Count(b.agent.Output().Stdout, "too many requests"); errors != 1 {
+		t.Errorf("%d requests were refused", errors)
+	}
+}
+
+func TestDaemonsComeBack(t *testing.T) {
+	t.Parallel()
+	b := newBed(t, reach+shipped(t, "daily-cap"))
+	bank := b.declare("bank", "stdio", "")
+	b.start(bank)
+	bank.call("pay", `{"amount":60}`).want("content")
+	b.CLI("restart", "policyd").Want(0)
+	bank.call("pay", `{"amount":60}`).wantError(denied, "daily_cap")
+	bank.call("pay", `{"amount":30}`).want("content")
+
+	b.CLI("restart", "mcpd").Want(0)
+	bank.awaitText(`{"exit":125}`)
+	again := &peer{bed: b, target: "bank,mcp-server," + bank.dir}
+	again.await(again.send("initialize", `{"protocolVersion":"2025-11-25"}`)).want("fixture")
+	again.call("pay", `{"amount":11}`).wantError(denied, "daily_cap")
+	again.call("pay", `{"amount":10}`).want("content")
+
+	other := &peer{bed: b, target: "bank,--elsewhere"}
+	other.send("ping", "{}")
+	other.awaitText(`{"exit":127}`)
+	b.agent.Await("no MCP server declares")
+}

@@ -197,3 +197,39 @@ func TestChangedToolIsWithheldUntilAccepted(t *testing.T) {
 		}
 	})
 }
+
+func TestGenerateSchemaShowsTheTools(t *testing.T) {
+	t.Parallel()
+	b := newBed(t, `forbid (principal, action == local::Action::"wipe", resource);`)
+	b.declare("local", "stdio", "")
+	b.declare("far-away", "http", "")
+	b.Configure("command = ['true']\n" + b.tables)
+	b.CLI("policy", "generate-schema", "--output-dir", "schema").Want(0)
+	for _, want := range []string{"namespace local", "namespace far_away", "wipe", "amount: Long"} {
+		if schema := b.Read("schema/actions.cedarschema"); !strings.Contains(schema, want) {
+			t.Fatalf("no %q in %s", want, schema)
+		}
+	}
+}
+
+func TestHeldCallStopsNoOther(t *testing.T) {
+	t.Parallel()
+	b := newBed(t, reach+anyCall+`@id("ask") @ask("A payment.") forbid (principal, action == bank::Action::"pay", resource);`)
+	bank := b.declare("bank", "stdio", "")
+	b.start(bank)
+	pending := func(text string) {
+		boxtest.Eventually(t, text+" is held", func() bool { return strings.Contains(b.CLI("pending", "--json").Stdout, text) })
+	}
+	cancelled := bank.sendCall("pay", `{"amount":1111}`)
+	pending("1111")
+	bank.write(fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%d}}`, cancelled))
+	boxtest.Eventually(t, "nothing is held", func() bool { return !strings.Contains(b.CLI("pending", "--json").Stdout, "amount") })
+
+	approved := bank.sendCall("pay", `{"amount":2222}`)
+	bank.call("echo", `{}`).want("content")
+	pending("2222")
+	bank.wantReceived("amount", 0)
+	b.CLI("approve").Want(0)
+	bank.await(approved).want("2222")
+	bank.wantReceived("amount", 1)
+}

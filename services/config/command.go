@@ -19,7 +19,8 @@ func (t *table) command(name, searchPath string, optional bool) []string {
 		}
 		return nil
 	}
-	written, program := words[0], ""
+	var program string
+	written := words[0]
 	switch {
 	case !strings.Contains(written, "/"):
 		program = LookPath(written, searchPath+":"+os.Getenv("PATH")+":"+systemPath)

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // grantSite is a grant and where the file wrote it.
@@ -26,7 +27,7 @@ func checkGrants(l *loader) {
 			changeable[g.Path] = true
 		}
 	}
-	onPath := searchPathHolders()
+	onPath := sync.OnceValue(searchPathHolders)
 	for _, g := range l.grants {
 		refuse := func(format string, args ...any) {
 			g.table.failEntry(g.list, g.entry, "%q "+format, append([]any{g.entry}, args...)...)
@@ -39,8 +40,8 @@ func checkGrants(l *loader) {
 			refuse("is one of the box's two config files, which no grant reaches; remove it")
 		case tree != "":
 			refuse("leads out of %q by a link, which the box could have made; if you mean %q, write that", tree, g.Path)
-		case g.writable() && onPath[g.Path] != "":
-			refuse("would let the box plant programs in %q, which is on your PATH; grant less, or take that folder off PATH", onPath[g.Path])
+		case g.writable() && onPath()[g.Path] != "":
+			refuse("would let the box plant programs in %q, which is on your PATH; grant less, or take that folder off PATH", onPath()[g.Path])
 		}
 	}
 }

@@ -66,9 +66,9 @@ func Show(w io.Writer, cfg *config.Config, policy string) {
 		{cfg.Policy, string(known.Policy), policy},
 	} {
 		name := printable.Line(file.name)
-		switch {
-		case file.was == file.is:
-		case file.was == "":
+		switch file.was {
+		case file.is:
+		case "":
 			fmt.Fprintf(w, "==> %s is new:\n%s\n", name, printable.Text(file.is))
 		default:
 			fmt.Fprintf(w, "==> %s has changed:\n%s\n", name, printable.Text(udiff.Unified("accepted", "now", file.was, file.is)))

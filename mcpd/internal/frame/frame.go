@@ -63,6 +63,12 @@ func FromClient(data []byte) (Frame, error) {
 	if kind := envelope["params"].Kind(); kind != 0 && kind != '{' && kind != 'n' {
 		return f, errors.New("params must be an object")
 	}
+	// The policy would see no name at all, where JavaScript takes ["a"] for "a".
+	for _, member := range []string{"name", "uri"} {
+		if f.Params.Has(member) && f.Params[member].Kind() != '"' {
+			return f, errors.New(member + " must be a string")
+		}
+	}
 	return f, f.Params.Spelled("name", "arguments", "uri", "requestId", "task", "_meta")
 }
 

@@ -20,6 +20,7 @@ var refused = []string{
 	head + `"method":"a","params":{"a":[{"b":1,"b":2}]}}`, head + `"method":"a","params":{"name":"\ud800"}}`,
 	head + "\"method\":\"a\",\"params\":{\"name\":\"\xff\"}}",
 	head + `"method":"a","params":{"a":` + strings.Repeat("[", 9999) + strings.Repeat("]", 9999) + `}}`,
+	head + `"method":"resources/read","params":{"uri":["file:///x"]}}`,
 	`{"jsonrpc":"2.0","id":null,"method":"a"}`, `{"jsonrpc":"2.0","id":{},"method":"a"}`, `{"id":1,"method":"a"}`,
 }
 
