@@ -19,6 +19,7 @@ type program struct {
 	protocol.Start
 	launcher *link.Conn
 	files    []*os.File
+	mounts   int // its mount namespace
 }
 
 // runSandbox starts a program on a thread that is confined for it and then ends. The other threads stay
@@ -103,6 +104,10 @@ func (p *program) obey(pid int) {
 		if _, err := p.launcher.Receive(&order); err != nil {
 			endAll(pid)
 			os.Exit(128 + int(syscall.SIGKILL))
+		}
+		if order.Remount != nil {
+			go p.remount(order.Remount)
+			continue
 		}
 		target := pid
 		if order.Group {

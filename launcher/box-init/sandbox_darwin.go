@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"boxwood/services/sandbox"
 )
 
 // confine leaves the confinement to sandbox-exec, which applies the profile or runs nothing.
@@ -19,6 +21,9 @@ func (p *program) execute(int) (int, error) {
 	const launcher = "/usr/bin/sandbox-exec"
 	return p.fork(launcher, slices.Concat([]string{launcher, "-p", p.Seatbelt, string(p.Path)}, p.Args[1:]))
 }
+
+// remount is never ordered: macOS has no file gate.
+func (p *program) remount([]sandbox.Served) {}
 
 // guard has nothing to do: the profile lets the program signal only its own sandbox.
 func guard() {}

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"boxwood/launcher/internal/space/protocol"
+	"boxwood/services/sandbox"
 	"boxwood/services/sandbox/jail"
 )
 
@@ -19,15 +21,15 @@ func (p *program) confine() (int, error) {
 	if err != nil {
 		return 0, fmt.Errorf("%w; mount /proc", err)
 	}
-	// The unconfined threads share their memory with this one, so the program must not trace it.
-	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
-		return 0, err
-	}
 	fds := make([]int, len(p.files))
 	for i, file := range p.files {
 		fds[i] = int(file.Fd())
 	}
-	if err := jail.Enter(&p.Jail, fds[len(p.Numbers)], fds[:len(p.Numbers)]); err != nil {
+	if p.mounts, err = jail.Enter(&p.Jail, fds[len(p.Numbers)], fds[:len(p.Numbers)]); err != nil {
+		return 0, err
+	}
+	// The unconfined threads share their memory with this one, so the program must not trace it.
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return 0, err
 	}
 	return strconv.Atoi(self)
@@ -57,6 +59,13 @@ func (p *program) execute(leader int) (int, error) {
 	err := syscall.Exec(string(p.Path), p.Args, p.Env)
 	fmt.Fprintf(os.Stderr, "running %s: %v%s\n", p.Path, err, hints[err])
 	return 0, err
+}
+
+func (p *program) remount(trees []sandbox.Served) {
+	runtime.LockOSThread()
+	if err := jail.Remount(p.mounts, trees); err != nil {
+		fmt.Fprintf(os.Stderr, "box: %q; restart the box to give the agent its files back\n", err)
+	}
 }
 
 // guard keeps the signals that a program sends to every process, or to its parent, from ending the sandbox.

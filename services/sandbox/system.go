@@ -1,5 +1,10 @@
 package sandbox
 
+import (
+	"path"
+	"slices"
+)
+
 // LinuxLibraries are what Profile.Libraries opens on Linux. The loader among them must be executable.
 var LinuxLibraries = []string{
 	"/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib", "/lib64", "/nix/store",
@@ -47,6 +52,20 @@ func (p *Profile) ShadowsScratch() bool {
 		}
 	}
 	return false
+}
+
+// CanRemount says whether a served tree can be mounted afresh in a running sandbox. That takes a Landlock
+// rule on the folder above it, which must then hold nothing that the process may see and not read.
+func (p *Profile) CanRemount(tree string) bool {
+	above := path.Dir(tree)
+	withheld := func(name string) bool {
+		if Within(above, name) {
+			name = above
+		}
+		return Within(name, above) && !p.AccessAt(name).Has(Read)
+	}
+	return !slices.ContainsFunc(p.Grants, func(g Grant) bool { return g.At == "" && g.Access != Connect && withheld(g.Path) }) &&
+		!slices.ContainsFunc(p.Served, func(s Served) bool { return withheld(s.Path) })
 }
 
 // AccessAt adds up the grants and served trees at and above path. It takes no account of masks.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -37,11 +38,13 @@ func stopBox() error {
 	if err != nil {
 		return err
 	}
+	launcher, unseen := control.Launcher(cfg.BoxDir)
+	if unseen == nil {
+		_ = launcher.Signal(syscall.SIGCONT) // it may be suspended, while its tools run on
+	}
 	conn, err := control.Connect(cfg.BoxDir)
 	if errors.Is(err, control.ErrSilent) {
-		// A suspended launcher has not suspended its daemons, and they all end with it.
-		launcher, err := control.Launcher(cfg.BoxDir)
-		if err == nil {
+		if err = unseen; err == nil {
 			err = launcher.Kill()
 		}
 		if err == nil {

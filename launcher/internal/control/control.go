@@ -89,3 +89,20 @@ func speaks(conn *net.UnixConn) bool {
 // ErrSilent is the error of a box whose launcher does not answer.
 var ErrSilent = errors.New("the box does not answer; if it is suspended, resume it with `fg`, or end it with `box stop`")
 
+// Launcher returns the process that runs a box. The kernel names it, so it need not answer.
+func Launcher(boxDir string) (*os.Process, error) {
+	conn, err := Dial(boxDir, bus.Tap)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	var pid int
+	if failed := raw.Control(func(fd uintptr) { pid, err = peerPid(int(fd)) }); failed != nil || err != nil || pid <= 0 {
+		return nil, errors.New("the box's launcher cannot be seen from here; stop it from where it was started")
+	}
+	return os.FindProcess(pid)
+}

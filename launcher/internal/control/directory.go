@@ -6,23 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"syscall"
 )
-
-// Launcher returns the process that runs a box, which it names in the lock file.
-func Launcher(boxDir string) (*os.Process, error) {
-	text, err := os.ReadFile(filepath.Join(boxDir, LockFile))
-	if err != nil {
-		return nil, err
-	}
-	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
-	if err != nil {
-		return nil, err
-	}
-	return os.FindProcess(pid)
-}
 
 // LockFile, in a box's directory, is locked while the box runs.
 const LockFile = "private/box.lock"
@@ -53,7 +38,6 @@ func Claim(boxDir string) (*os.File, error) {
 		}
 		return nil, fmt.Errorf("locking %s: %w; put box_dir on a local disk", boxDir, err)
 	}
-	_, _ = fmt.Fprintf(lock, "%-10d\n", os.Getpid()) // on a full disk, historyd gives the reason
 	return lock, nil
 }
 

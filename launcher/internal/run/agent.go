@@ -49,7 +49,7 @@ func (r *run) runAgent(ready <-chan error, signals <-chan os.Signal) (status int
 	go func() {
 		job, err := r.agentJob(tty.Files)
 		if err == nil {
-			agent, err = r.prepare(job, tty.Number)
+			agent, err = r.prepare(job, space.Command{Terminal: tty.Number, Lasting: true})
 		}
 		prepared <- err
 	}()
@@ -73,6 +73,7 @@ func (r *run) runAgent(ready <-chan error, signals <-chan os.Signal) (status int
 	if err := r.release(agent); err != nil {
 		return 0, err
 	}
+	r.mounts.agent.Store(agent)
 	status = r.attend(agent, tty, signals)
 	if stop, stopped := context.Cause(r.ctx).(stopError); stopped {
 		r.Warn("%v", stop)

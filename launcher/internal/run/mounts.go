@@ -1,19 +1,30 @@
 package run
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"boxwood/bus"
+	"boxwood/launcher/internal/space"
 	"boxwood/services/sandbox"
 )
 
 // mounts has one FUSE mount for each caller and tree, so that a tool's runs share caches, locks and mappings.
 type mounts struct {
-	mu    sync.Mutex
-	paths map[[2]string]string
-	count int
+	mu   sync.Mutex
+	made map[string]mount
+	// deaths counts fsd's. A mount is served only by the fsd that it was made for.
+	deaths atomic.Int64
+	agent  atomic.Pointer[space.Process]
+}
+
+type mount struct {
+	path   string
+	deaths int64
 }
 
 // serve returns the trees with their mounts, which it makes when they are first needed.
@@ -24,15 +35,15 @@ func (r *run) serve(caller string, trees []sandbox.Served) ([]sandbox.Served, er
 	m := &r.mounts
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.paths == nil {
-		m.paths = map[[2]string]string{}
+	if m.made == nil {
+		m.made = map[string]mount{}
 	}
 	trees = slices.Clone(trees)
+	slices.SortFunc(trees, func(a, b sandbox.Served) int { return strings.Compare(a.Path, b.Path) })
 	for i, tree := range trees {
-		key := [2]string{caller, tree.Path}
-		if m.paths[key] == "" {
-			m.count++
-			path, device, err := r.space.MountFuse(fmt.Sprint("gate", m.count))
+		name, deaths := fmt.Sprintf("%s-%.8x", caller, sha256.Sum256([]byte(tree.Path))), m.deaths.Load()
+		if made, ok := m.made[name]; !ok || made.deaths != deaths {
+			path, device, err := r.space.MountFuse(name)
 			if err == nil {
 				// With no copy here, the mount fails as soon as fsd dies.
 				err = r.declared[bus.Fsd].Serve(caller, tree, device)
@@ -41,25 +52,35 @@ func (r *run) serve(caller string, trees []sandbox.Served) ([]sandbox.Served, er
 			if err != nil {
 				return nil, fmt.Errorf("the file gate cannot serve %s: %w", tree.Path, err)
 			}
-			m.paths[key] = path
+			m.made[name] = mount{path, deaths}
 		}
-		trees[i].Mount = m.paths[key]
+		trees[i].Mount = m.made[name].path
 	}
 	return trees, nil
 }
 
-// died forgets the mounts of a dead fsd. A sandbox that has one keeps it, and can reach nothing through it.
+// died gives up the mounts of a dead fsd, through which nothing can be reached. The agent gets new ones
+// from the next fsd, and other processes when they next start.
 func (r *run) died(name bus.Identity) {
 	if name != bus.Fsd {
 		return
 	}
-	if len(r.plans[r.cfg.Agent.Caller].Profile.Served) > 0 {
-		r.Warn("the agent's own process has lost the trees that fsd served; its shell and tools have not, and restarting the box gives them back")
+	r.mounts.deaths.Add(1)
+	profile := &r.plans[r.cfg.Agent.Caller].Profile
+	agent := r.mounts.agent.Load()
+	if agent == nil || len(profile.Served) == 0 {
+		return
 	}
-	// A mount that is being made waits for the next fsd, which does not start until this returns.
 	go func() {
-		r.mounts.mu.Lock()
-		defer r.mounts.mu.Unlock()
-		clear(r.mounts.paths)
+		trees, err := r.serve(r.cfg.Agent.Caller, profile.Served)
+		if err != nil {
+			return // that fsd has died too, and brings this round again
+		}
+		agent.Remount(trees)
+		for _, tree := range trees {
+			if !profile.CanRemount(tree.Path) {
+				r.Warn("the agent's own process has lost %s, which fsd served; restart the box to give it back", tree.Path)
+			}
+		}
 	}()
 }

@@ -88,7 +88,7 @@ func (r *run) complete(p *sandbox.Profile) {
 
 // Start implements daemons.Launcher.
 func (r *run) Start(job daemons.Job) (daemons.Process, error) {
-	p, err := r.prepare(job, nil)
+	p, err := r.prepare(job, space.Command{})
 	if err == nil {
 		err = r.release(p)
 	}
@@ -96,16 +96,14 @@ func (r *run) Start(job daemons.Job) (daemons.Process, error) {
 	return p, err
 }
 
-// prepare has a job's sandbox built, with the given descriptor as its terminal.
-func (r *run) prepare(job daemons.Job, terminal *int) (*space.Process, error) {
+// prepare has a job's sandbox built. command holds what only the agent has.
+func (r *run) prepare(job daemons.Job, command space.Command) (*space.Process, error) {
 	p, err := r.space.Fork()
 	if err != nil {
 		return nil, err
 	}
-	command := space.Command{
-		Profile: job.Profile, Path: job.Path, Args: job.Args, Env: job.Env, Dir: job.Dir, Files: job.Files,
-		Umask: job.Umask, Terminal: terminal,
-	}
+	command.Profile, command.Path, command.Args, command.Env = job.Profile, job.Path, job.Args, job.Env
+	command.Dir, command.Files, command.Umask = job.Dir, job.Files, job.Umask
 	if plan := r.plans[job.Caller]; plan != nil {
 		command.Folders = []string{filepath.Clean(plan.Process.Env["HOME"])}
 	}

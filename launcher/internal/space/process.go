@@ -31,6 +31,8 @@ type Command struct {
 	Folders []string
 	// Terminal is the number of the descriptor that becomes the controlling terminal.
 	Terminal *int
+	// Lasting says that the program should outlast a restart of the file gate.
+	Lasting bool
 }
 
 // A Process is a sandbox, and the program in it.
@@ -92,7 +94,7 @@ func (p *Process) Prepare(c Command) error {
 	start := protocol.Start{
 		Jail: jail.Spec{
 			Profile: c.Profile, ScratchSource: filepath.Join(s.dir, protocol.ScratchName), TempDir: s.tempDir,
-			Folders: append(slices.Clip(c.Folders), c.Dir),
+			Folders: append(slices.Clip(c.Folders), c.Dir), Remount: c.Lasting && len(c.Profile.Served) > 0,
 		},
 		Path: call.Word(c.Path), Dir: call.Word(c.Dir), Args: c.Args, Env: c.Env,
 		Numbers: slices.Sorted(maps.Keys(c.Files)), Umask: c.Umask, Terminal: c.Terminal,
@@ -168,6 +170,9 @@ func (p *Process) Signal(signal syscall.Signal) { p.order(protocol.Order{Signal:
 
 // SignalAlone signals the program, and not its children.
 func (p *Process) SignalAlone(signal syscall.Signal) { p.order(protocol.Order{Signal: signal}) }
+
+// Remount gives a Lasting program new mounts of its served trees.
+func (p *Process) Remount(trees []sandbox.Served) { p.order(protocol.Order{Remount: trees}) }
 
 func (p *Process) order(order protocol.Order) {
 	_ = p.conn.Send(order) // the sandbox may have ended

@@ -4,10 +4,10 @@ package terminal
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -26,6 +26,7 @@ type Terminal struct {
 	outer, screen *os.File // the operator's terminal, and the same open for writing
 	master, inner *os.File
 	drained       chan struct{}
+	progress      atomic.Uint64 // odd during each write to the screen
 	resumed       chan os.Signal
 	onNewline     func(string)
 
@@ -87,8 +88,15 @@ func (t *Terminal) Relay(onNewline func(string)) {
 	}()
 	go func() {
 		defer close(t.drained)
-		_, _ = io.Copy(t.screen, t.master) // it ends in an error when the agent's side is closed
-		_, _ = io.Copy(io.Discard, t.master)
+		for output := make([]byte, 32<<10); ; {
+			n, err := t.master.Read(output)
+			if err != nil { // the agent's side is closed
+				return
+			}
+			t.progress.Add(1)
+			_, _ = t.screen.Write(output[:n]) // after a hang-up, the agent must still not block
+			t.progress.Add(1)
+		}
 	}()
 	if t.outer == os.Stdin {
 		go t.relayKeys()
@@ -185,12 +193,17 @@ func (t *Terminal) Close() {
 		return
 	}
 	t.inner.Close()
-	if t.drained != nil {
+	// A slow screen is waited for, and a silent holder of the agent's side is not.
+	for t.drained != nil {
+		shown := t.progress.Load()
 		select {
 		case <-t.drained:
-		case <-time.After(10 * settle): // a mediator still holds the agent's side
+			t.drained = nil
+		case <-time.After(25 * settle):
+			if shown%2 == 0 && shown == t.progress.Load() {
+				t.drained = nil
+			}
 		}
-		t.drained = nil
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -12,16 +12,24 @@ import (
 
 // Enter confines the calling thread, which must be locked, hold the capabilities of its user namespace,
 // and be in the PID namespace that /proc is to show. loopback is the box's network namespace. files are
-// the descriptors that the program will have, which it may open again through /dev/fd.
-func Enter(spec *Spec, loopback int, files []int) error {
+// the descriptors that the program will have, which it may open again through /dev/fd. Enter returns the
+// sandbox's mount namespace, for Remount.
+func Enter(spec *Spec, loopback int, files []int) (mounts int, err error) {
+	if err = unix.Unshare(unix.CLONE_NEWNS | unix.CLONE_NEWIPC); err == nil && spec.Remount {
+		mounts, err = unix.Open("/proc/thread-self/ns/mnt", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("making a mount namespace: %w", err)
+	}
+	return mounts, confine(spec, loopback, files)
+}
+
+func confine(spec *Spec, loopback int, files []int) error {
 	rules, err := newRuleset(spec)
 	if err != nil {
 		return err
 	}
 	defer unix.Close(rules.fd)
-	if err := unix.Unshare(unix.CLONE_NEWNS | unix.CLONE_NEWIPC); err != nil {
-		return fmt.Errorf("making a mount namespace: %w", err)
-	}
 	if spec.Network != sandbox.HostNetwork {
 		if err := unix.Setns(loopback, unix.CLONE_NEWNET); err != nil {
 			return fmt.Errorf("joining the box's network: %w", err)

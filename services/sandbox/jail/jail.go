@@ -17,6 +17,8 @@ type Spec struct {
 	Folders []string `json:",omitempty"`
 	// Console is the terminal to show as /dev/console, so that it has a name.
 	Console string `json:",omitempty"`
+	// Remount prepares for the served trees to be mounted afresh while the program runs.
+	Remount bool `json:",omitempty"`
 	// MaxLandlock, if set, uses no feature of a later ABI.
 	MaxLandlock int `json:",omitempty"`
 }

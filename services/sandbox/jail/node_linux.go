@@ -137,12 +137,7 @@ func (r *root) addMask(n node) error {
 }
 
 func (r *root) addServed(n node) error {
-	fd, err := openPath(unix.AT_FDCWD, n.source, false)
-	if err != nil {
-		return err
-	}
-	defer unix.Close(fd)
-	mount, err := clone(fd, attributes(unix.S_IFDIR, n.access), false)
+	mount, err := cloneServed(n.source, n.access)
 	if err != nil {
 		return err
 	}
@@ -151,7 +146,7 @@ func (r *root) addServed(n node) error {
 	if err := r.place(mount, true, holder{at: n.at, kind: servedNode, access: n.access}); err != nil {
 		return err
 	}
-	return r.rules.allow(fd, n.access, true)
+	return errors.Join(r.allowInside(n.at, n.access), r.allowRemount(n))
 }
 
 func (r *root) addFresh(n node) error {
@@ -206,7 +201,7 @@ func (r *root) scratchMount() (int, error) {
 }
 
 func (r *root) allowInside(folder string, access sandbox.Access) error {
-	fd, err := openPath(r.fd, folder[1:], false)
+	fd, err := openPath(r.fd, "."+folder, false)
 	if err != nil {
 		return err
 	}

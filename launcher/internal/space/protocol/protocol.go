@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"boxwood/services/call"
+	"boxwood/services/sandbox"
 	"boxwood/services/sandbox/jail"
 )
 
@@ -65,6 +66,8 @@ type Start struct {
 type Order struct {
 	Signal syscall.Signal `json:",omitempty"`
 	Group  bool           `json:",omitempty"`
+	// Remount gives the served trees their new mounts.
+	Remount []sandbox.Served `json:",omitempty"`
 }
 
 // A Reply comes from either role.
