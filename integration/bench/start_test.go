@@ -114,28 +114,35 @@ func BenchmarkStart(b *testing.B) {
 	})
 }
 
-// BenchmarkIdleMemory adds up the proportional memory of a box's own processes, with every mediator started.
-// The anonymous part is what each further box costs; the rest is program text, of which all share one copy.
+// BenchmarkIdleMemory adds up the proportional memory of a box's own processes. Most of one box's is program
+// text, of which all boxes share a copy, so it also gives the figure for each of ten.
 func BenchmarkIdleMemory(b *testing.B) {
 	if runtime.GOOS != "linux" {
 		b.Skip("only Linux reports proportional memory")
 	}
-	box := boxtest.New(b, boxtest.PermitAll)
-	session := box.Session("[mcp.idle]\ntype = \"stdio\"\ncommand = [\"true\"]")
-	report := func(stage string) {
-		time.Sleep(2 * time.Second)
-		total, anonymous := treeMemory(session.Cmd.Process.Pid)
-		b.ReportMetric(total, stage+"MiB")
-		b.ReportMetric(anonymous, stage+"anonymous-MiB")
-	}
 	for b.Loop() {
-		session.Do("ls").Want(0)
-		for _, name := range []string{"pyd", "egressd", "mcpd", "fsd"} {
-			box.CLI("restart", name).Want(0)
+		var sessions []*boxtest.Session
+		report := func(stage string) {
+			time.Sleep(1500 * time.Millisecond)
+			total, anonymous := treeMemory(sessions[0].Cmd.Process.Pid)
+			b.ReportMetric(total, stage+"-MiB")
+			b.ReportMetric(anonymous, stage+"-anonymous-MiB")
 		}
-		report("")
-		session.Do("python3 -c pass")
-		report("with-python-")
+		for i := range 10 {
+			box := boxtest.New(b, boxtest.PermitAll)
+			sessions = append(sessions, box.Session("[mcp.idle]\ntype = \"stdio\"\ncommand = [\"true\"]"))
+			sessions[i].Do("ls").Want(0)
+			for _, name := range []string{"pyd", "egressd", "mcpd", "fsd"} {
+				box.CLI("restart", name).Want(0)
+			}
+			if i == 0 {
+				report("alone")
+			}
+		}
+		report("one-of-ten")
+		for _, session := range sessions {
+			session.Wait().Want(0)
+		}
 	}
 	b.ReportMetric(0, "ns/op")
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -74,6 +75,7 @@ func (r *run) runAgent(ready <-chan error, signals <-chan os.Signal) (status int
 		return 0, err
 	}
 	r.mounts.agent.Store(agent)
+	time.AfterFunc(time.Second, debug.FreeOSMemory) // start-up's garbage is a third of the launcher's heap
 	status = r.attend(agent, tty, signals)
 	if stop, stopped := context.Cause(r.ctx).(stopError); stopped {
 		r.Warn("%v", stop)

@@ -17,7 +17,6 @@ import (
 
 	"boxwood/bus"
 	"boxwood/launcher/internal/space"
-	"boxwood/services/footprint"
 	"boxwood/services/link"
 	"boxwood/services/sandbox"
 )
@@ -192,7 +191,6 @@ func (d *daemon) hear(p *process) (reason error) {
 			reason = errors.New(notice.Error)
 		} else if notice.Ready {
 			late.Stop()
-			footprint.ReleaseSoon()
 			d.update(func() { p.ready, d.settled, d.failure = true, d.starts, nil })
 		}
 	}
