@@ -105,3 +105,17 @@ func TestAVirtualEnvironmentsPythonIsATool(t *testing.T) {
 	a.want(t, "source .venv/bin/activate && python3 -m installed && which python", 0, "from the environment", ".venv/bin/python")
 	a.want(t, "python3 -m installed", 1, "No module named installed")
 }
+
+func TestAToolCannotChangeAFileThatItWasGivenToRead(t *testing.T) {
+	t.Parallel()
+	boxtest.Program(t, "perl")
+	b := boxtest.New(t, boxtest.PermitAll)
+	outside := filepath.Join(b.Home, "lines")
+	b.Write(outside, "a\nb\nc\n"+strings.Repeat("filler\n", 200_000))
+	a := startAgent(b, toolTable("perl", `"perl"`))
+	a.want(t, `{ read x; perl -e 'chmod 0777, *STDIN; sysread STDIN, $l, 2; print $l'; read y; echo $x$y; wc -l; } < ~/lines`, 0, "b\nac\n200000\n")
+	a.want(t, `touch own; perl -e 'open F, "own"; chmod 0777, *F'; stat -c %a own`, 0, "777")
+	if info, err := os.Stat(outside); err != nil || info.Mode().Perm()&0o111 != 0 {
+		t.Errorf("the mode changed: %v, %v", info, err)
+	}
+}

@@ -166,6 +166,7 @@ func (s *shell) transform(p parameter, letter string) parameter {
 	case "E":
 		return p.changed(func(text string) string {
 			text, _ = escape.Unescape(text, escape.Dollar|s.locale())
+			text, _, _ = strings.Cut(text, "\x00")
 			return text
 		})
 	case "P":

@@ -109,6 +109,9 @@ func (s *shell) open(name string, flag int, perm fs.FileMode) (*stream.File, err
 	if err != nil {
 		return nil, err
 	}
+	if flag&(os.O_WRONLY|os.O_RDWR) == 0 {
+		return stream.ReadOnly(file), nil
+	}
 	return stream.FromOS(file, MaxFileOutput), nil
 }
 

@@ -154,7 +154,7 @@ func (s *shell) connect(child command.Child, draining *sync.WaitGroup) {
 		go func() {
 			defer w.Release()
 			// A child need not read all of its input.
-			_, _ = io.Copy(pumped{w}, child.Stdin)
+			_, _ = io.Copy(stream.Blocking{File: w}, child.Stdin)
 		}()
 	}
 	for descriptor, writer := range []io.Writer{1: child.Stdout, 2: child.Stderr} {
@@ -169,7 +169,7 @@ func (s *shell) connect(child command.Child, draining *sync.WaitGroup) {
 			draining.Go(func() {
 				defer r.Release()
 				// The child learns of a failure as a broken pipe.
-				_, _ = io.Copy(writer, pumped{r})
+				_, _ = io.Copy(writer, stream.Blocking{File: r})
 			})
 		}
 	}
@@ -184,9 +184,3 @@ func fileOf(end any) *stream.File {
 	}
 	return nil
 }
-
-// pumped is a pipe's end that only the closing of the other end stops.
-type pumped struct{ file *stream.File }
-
-func (p pumped) Read(b []byte) (int, error)  { return p.file.Read(context.Background(), b) }
-func (p pumped) Write(b []byte) (int, error) { return p.file.Write(context.Background(), b) }
