@@ -114,6 +114,16 @@ func TestEditingInPlaceNeedsOnlyAPermitToWrite(t *testing.T) {
 	b.Sh(`sed -i.bak s/a/b/ vault/f && echo c | diff vault/f - | patch vault/f && cat vault/f vault/f.bak`).Want(0, "c\na\n")
 }
 
+func TestNoClobberSparesAFileThatItMayNotSee(t *testing.T) {
+	t.Parallel()
+	b := boxtest.New(t, boxtest.PermitAll+`@id("hidden") forbid (principal, action == Box::Action::"fs:read", resource) when { context.input.path like "*/vault/*" };`)
+	b.Write("vault/f", secret)
+	b.Write("other", "other\n")
+	if b.Sh("cp -n other vault/f || mv -n other vault/f").Want(1, "[policy: hidden]"); b.Read("vault/f") != secret {
+		t.Error("the file was replaced")
+	}
+}
+
 func TestAnArchiveReachesNothingOutsideItsFolder(t *testing.T) {
 	t.Parallel()
 	b := boxtest.New(t, guard("read"))

@@ -11,3 +11,6 @@ tar -tf nope; echo $?; tar -cf t.tar nope; echo $?; echo a > f; tar cf t.tar f; 
 #### gzip
 exec 2>&1
 seq 1000 > f; chmod 640 f; touch -d @5000 f; gzip f; ls; stat -c '%a %Y' f.gz; gzip -t f.gz; gzip -l f.gz | awk '{print $2, $4}'; gzip f.gz; gunzip -k f; gunzip f.gz; echo $?; gzip -9f f; cat f.gz f.gz | zcat | wc -l; echo hi | gzip | gzip -d; gzip -dc f.gz | tail -1; echo x > p; gunzip p; zcat p; echo $?; zcat -f p; gzip nope; head -c 50 f.gz > cut.gz; gunzip cut.gz; mkdir d; cp p d; gzip d; gzip -r d; ls . d
+#### more
+exec 2>&1
+mkdir -p s/d o; echo 1 > s/a; echo 2 > s/d/b; tar -C s -czf t.tar.gz .; tar tzf t.tar.gz | sort; tar -xzf t.tar.gz -C o ./d/b; find o -type f; tar cf - s | (cd o; tar xf -); diff -r s o/s; tar czf - s | gunzip | tar t | wc -l; tar --create --file=u.tar --exclude=d s; tar --list --file u.tar; gzip u.tar; tar tf u.tar.gz; tar -caf v.tgz s/a; gzip -t v.tgz; tar cf w.tar s/ --exclude s/a 2>/dev/null; tar cf x.tar --exclude=s/d s/; tar tf x.tar; tar -czvf y.tgz s/a s/d/b; tar -xzvf y.tgz --strip-components 2; cat b; gzip -c s/a > a.gz; gzip -dc < a.gz; gunzip -c a.gz a.gz; tar -cf e.tar -T /dev/null; tar tf e.tar; : | tar t

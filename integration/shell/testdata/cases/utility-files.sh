@@ -49,7 +49,7 @@ exec 2>&1
 for n in a/b.txt /a/ / '' a // a//b/ . ../x; do basename "$n"; dirname "$n"; done; basename a/b.c .c; basename .c .c; basename -s .c a.c b/d.c; basename -a x/y z; basename; basename a b c; dirname a/b c/d
 #### stat
 exec 2>&1
-printf abc > f; : > e; ln -s f l; touch -d @1000.25 f; stat -c '%n|%5s|%-5s|%F|%h|%f|%04a|%%' f e l; stat -c %N l f; stat -Lc %F l; stat --printf '%Y\t%.3Y\t%y\n' f; stat --format=%F . /dev/null; stat nope; stat f | head -1; stat f | grep -c Modify; [ "$(stat -c %U f)" = "$(whoami)" ] && echo mine
+printf abc > f; : > e; ln -s f l; touch -d @1000.25 f; stat -c '%n|%5s|%-5s|%F|%h|%f|%04a|%%' f e l; stat -c %N l f; stat -Lc %F l; stat --printf '%Y\t%.3Y\t%y\n' f; stat --format=%F . /dev/null; stat nope; stat f | head -1; stat f | grep -c Modify; [ "$(stat -c %u f)" = "$(id -u)" ] && echo mine
 #### du
 exec 2>&1
 mkdir -p d/s; head -c 5000 /dev/zero > d/a; head -c 100 /dev/zero > d/s/b.x; ln d/a d/h; du -b d/a d/s/b.x; du -cb d/a d/h; du -bh d/a; du --apparent-size -k d/a; du d | cut -f2; du -s d/ | cut -f2; du -a --exclude='*.x' --exclude=h d | cut -f2 | sort; du -d0 . | cut -f2; du --inodes -s d; du nope; echo $?
@@ -68,3 +68,6 @@ touch 'a b' "q'x" $'n\nl' é -- -d; ls; ls -b; ls -q; for f in *; do stat -c %N 
 #### sources-that-clash
 exec 2>&1
 mkdir a b d; echo 1 > a/f; echo 2 > b/f; cp a/f b/f d; cat d/f; rm d/f; mv a/f b/f d; cat d/f b/f; ln -s f d/l; mv d/l d/f; cp d/l d/f; cp -P d/l d/f; cp -f d/f d/l; cat d/f; cp -r d/ d; mkdir e; cp -r . e 2>/dev/null; echo $?; cp -r nope d; cp -a d/. e/; ls e | grep -c '^[fl]$'
+#### more
+exec 2>&1
+mkdir -p d/e; echo x > d/f; cp -r d d2; cp -r d/* d2/e; cp -a d/. d3; mv d2/e d2/g; mv d3 d2; ls -R d2; ls -1 d/* ; ls -d d*/; ls -p d; ls -la d | tail -n +2 | awk '{print substr($1,1,10), $NF}'; ls -A nope d 2>/dev/null; ln -s d/f l; ls -l l | sed 's/.* l /l /'; cp l c; stat -c %F c; cp -d l c2; stat -c %F c2; chmod -R u=rwX,go= d; stat -c '%A %n' d d/f; chmod 0644 d/f c; rm -rf d2/*; rmdir d2; touch -d '2001-02-03' c; date -r c +%F; du -sb d/f; du -sh d/f | cut -f2; du -ah d | wc -l; realpath -m --relative-to=d/e x/y; readlink -f d/../l | xargs basename; mkdir -m u=rwx,g=rx m; stat -c %a m; mv l c2; cp c{,.bak}; ls c*; truncate -s 1M z; ls -sh z | wc -w; ls -lh z | cut -d' ' -f5; dd if=z of=y bs=4k count=1 conv=fsync 2>&1 | head -2; cp --no-preserve=mode d/f n; rm -r d/; ls

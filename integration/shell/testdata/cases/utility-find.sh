@@ -35,3 +35,6 @@ seq 5 | xargs; seq 5 | xargs -n2; printf 'a b\nc\n\nd\n' | xargs -L1 echo -; pri
 #### xargs-status
 exec 2>&1
 echo a | xargs false; echo $?; seq 3 | xargs -n1 sh -c 'echo $0; exit 255'; echo $?; echo a | xargs no_such 2>/dev/null; echo $?; echo "a 'b" | xargs 2>&1 | sort; seq 20 | xargs -P8 -n1 echo | sort -n | xargs; seq 2 | xargs -n1 sh -c 'cat; echo $0'; xargs -n0 </dev/null
+#### cleanup
+exec 2>&1
+mkdir -p a/{b,c}/d 'a/s p'; touch a/b/{1,2}.tmp a/c/d/k.md 'a/s p/f g'; find a -name '*.tmp' -print0 | xargs -0 rm -v | sort; find a -type d -empty | sort; find a -depth -name '* *' -execdir bash -c 'mv "$1" "${1// /_}"' _ {} \; 2>/dev/null; find a -type f -exec basename {} \; | sort; find a -type f -printf '%d %h\n' | sort; find a -mindepth 1 -maxdepth 1 -type d -exec sh -c 'echo "$1 $(find "$1" -type f | wc -l)"' _ {} \; | sort; find a -type f -exec chmod 600 {} + -exec stat -c %a {} + | sort; find ./a// -name k.md; find a -name 'k.md' -o -name d -prune | sort; find a -ipath '*/C/*' -not -type d; find a -name '.*'; find "$PWD/a" -maxdepth 0 -printf '%f\n'; find a -type f -size -1 | wc -l; find a -user "$(id -u)" -name k.md

@@ -73,3 +73,16 @@ export LC_ALL=C.UTF-8; echo 'héllo wörld' | sed 's/./X/2;s/.*/\U&/;y/Ö/é/;s/
 #### editing
 exec 2>&1
 printf '[a]\nx = 1\n#y=2\n\n[b]\nx = 3\n' > f; sed '/^\[b\]/,/^$/s/^x = .*/x = 9/' f; sed -n '/\[a\]/,/\[b\]/{/\[/!p}' f; sed 's/^#\(y\)/\1/;/^\s*$/d' f; sed -e '/^\[a\]/a\' -e 'new=1' f; sed '/x = 1/{n;d}' f; sed '2,3s/^/# /' f; sed '$ d' f; sed '/y=2/,$d' f; sed -n '/x/{=;q}' f; sed '1{/^#/!d}' f; sed -n '2{p;q;}' f; sed '/x/{s/=/:/;s/ //g;}' f; sed = f | sed 'N;s/\n/\t/'; sed '/\[b/i\\n# gap' f; sed '0,/x/{//d}' f; sed '/^x/c\x = 0' f; echo 'N' > n; sed -e '/y=2/{r n' -e 'd}' f; sed -n '/a/,/b/{//!p;}' f; sed '3a\    a\n    b' f; sed '$a\\' f
+#### quirks
+exec 2>&1
+t() { printf 'a.b\nfoo  bar\n[x]\n' | sed "$@"; }; t 's.a\.b.X.'; t -E 's|a\|f|X|'; t 's/\s\+/_/;s/o\{2\}/0/'; t -E 's/o{,1}b/B/;s/\[(.)]/\1/'; t 's/[[:alpha:]]/&&/3'; t -n '/foo/I,+1{=;l}'; t '2!{s/^/#/};2s/.//2g'; t 's/a/\n/;P;D'; t '1~2d'; t -n '$!{h;d};x;G;p'; t 's/\(a\|foo\)\b/<\1>/'; t 's/^\(.\)\(.*\)$/\2\1/;;'; t -s --expression=1p -ne '$p'; t '1{h;d};2{G}'; t 's/x/\\n/'; t '2i\' ; t -E 's/(^| )b/\1B/'; t -E 's/a**//;s/o+?/X/'; t 's/\./\\./g;s/\[/(/;s/]/)/'; t '/foo/{s//X/;s//Y/}'; t '1c\
+one\
+two'; t '$!d'; t 'N;N;s/\n/ /2'; t '2{a\
+x
+i\
+y
+}'; t "s/'/x/;s/b/'/"; t 's/ *$//;s/$/\r/' | od -c | head -2; t -n '/a/{//p}'; t 's/\w*/\u&/g'; t --null-data 's/^/>/'; t '2 s/foo/x/ ; 3 d'; t '1a   lead'; t '1a\  lead'; t '1i\
+  lead'
+#### unbuffered
+exec 2>&1
+seq 3 | { sed -u 1q; sort -r; }

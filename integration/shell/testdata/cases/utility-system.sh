@@ -22,7 +22,7 @@ exec 2>&1
 timeout 20 echo ok; timeout 20 sh -c 'exit 3'; echo $?; timeout 0.05 sleep 20; echo $?; timeout --preserve-status 0.05 sleep 20; echo $?; timeout -s INT 0.05s sleep 20; echo $?; timeout --foreground -s KILL 0.05 sleep 20; echo $?; timeout x true; echo $?; timeout 20 no_such 2>/dev/null; echo $?; sleep 0.01 0.01s; sleep x; sleep; timeout 0.05 awk 'BEGIN{while(1);}'; echo $?; timeout 0.05 jq -n '0|until(false;.)'; echo $?; echo | timeout 0.05 sed ':a;ba'; echo $?
 #### identity
 exec 2>&1
-uname; uname -sm; arch; id -u; id -un; whoami; id -g; [ "$(hostname)" = "$(uname -n)" ] && echo same; [ "$(nproc)" -ge 1 ] && echo some
+uname; uname -sm; arch; id -u; id -un 2>/dev/null; whoami 2>/dev/null || id -u; id -g; [ "$(hostname)" = "$(uname -n)" ] && echo same; [ "$(nproc)" -ge 1 ] && echo some
 #### expr
 exec 2>&1
 expr 1 + 2 \* 3; expr \( 1 + 2 \) \* 3; expr -7 / 2; expr 7 % 3; expr 1 - 1; echo $?; expr 10 \> 9; expr a \< B; expr 1 != 2; expr abc : 'a.'; expr v1.2 : 'v\(.*\)'; expr length hello; expr substr hello 2 3; expr index hello lo; expr '' \| x; expr 0 \& 1; expr a + 1; echo $?; expr 1 / 0; expr 1 +; expr 1 2; expr 99999999999999999999 + 1

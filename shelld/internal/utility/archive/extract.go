@@ -19,6 +19,8 @@ import (
 func decompressed(in io.Reader) (io.Reader, error) {
 	source := bufio.NewReaderSize(in, gnu.ReadSize)
 	switch magic, _ := source.Peek(10); {
+	case len(magic) == 0: // as when the download before it in a pipeline has failed
+		return nil, io.ErrUnexpectedEOF
 	case isGzip(source):
 		return gzip.NewReader(source)
 	case strings.HasPrefix(string(magic), "BZh") && strings.HasSuffix(string(magic), "1AY&SY"):

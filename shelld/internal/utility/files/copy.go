@@ -238,7 +238,9 @@ func (c *copier) copyContent(source, destination string, from fs.FileInfo, exist
 		}
 		out, err = c.creating().OpenFile(destination, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 		if errors.Is(err, fs.ErrExist) {
-			c.Failf("not writing through dangling symlink %s", c.Quote(destination))
+			if _, err := c.Files.Lstat(destination); c.Check(err, "cannot stat %s", destination) {
+				c.Failf("not writing through dangling symlink %s", c.Quote(destination))
+			}
 			return false
 		}
 		if errors.Is(err, syscall.EISDIR) && strings.HasSuffix(destination, "/") {

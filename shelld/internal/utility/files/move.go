@@ -26,6 +26,9 @@ func (p placer) move(source, destination string) {
 	var ok bool
 	to, err := p.Files.Lstat(destination)
 	switch {
+	case err != nil && !gnu.IsMissing(err) && (p.options.Has("i", "n", "u") || p.backsUp()): // something may be there to spare
+		p.Check(err, "cannot stat %s", destination)
+		return
 	case err != nil:
 	case !p.mayReplace(source, destination, from, to):
 		return
