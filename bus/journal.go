@@ -122,8 +122,7 @@ func DecodeBatch(data []byte) (Batch, error) {
 type JournalRequest struct {
 	// Open, from policyd, starts a new epoch. historyd answers with a Head, and
 	// keeps the socket open while the epoch lasts. It closes the socket after a
-	// gap or a failed write, and policyd then opens another epoch. A Retain
-	// frame on the socket replaces the horizon.
+	// gap or a failed write, and policyd then opens another epoch.
 	Open *Retain `json:"open,omitzero"`
 	// Restore, from policyd, is answered with a Restored frame, the snapshot's
 	// bytes, the entries after it up to Through (a line of JSON each), an empty

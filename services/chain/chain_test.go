@@ -136,6 +136,17 @@ func TestAChainRebuiltWithoutTheKeyFails(t *testing.T) {
 	}
 }
 
+func TestALineWithNoNewlineCannotBeSlippedIn(t *testing.T) {
+	lines, seal := sealed(4)
+	forged := []byte(`{"forged":true}`)
+	_, err := verify(append(lines, forged), seal)
+	wantFault(t, err, 5, chain.Changed)
+
+	v := chain.NewVerifier(chain.Keys{public(key)}, seal)
+	err = errors.Join(v.Read(bytes.NewReader(slices.Concat(lines[0], forged))), v.Read(bytes.NewReader(bytes.Join(lines[1:], nil))))
+	wantFault(t, err, 2, chain.Changed)
+}
+
 func TestSigningOnDoesNotLaunderAStrangersChain(t *testing.T) {
 	w := chain.NewWriter(chain.Position{}, stranger, nil)
 	lines := write(&w, 3, "forged, and too short for a checkpoint")

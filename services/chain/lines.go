@@ -42,14 +42,13 @@ func (l *Lines) Next() ([]byte, error) {
 }
 
 // Read checks every line of r. An unfinished last line is a write in progress or a torn one, and is
-// left out, unless the seal says that the writer had finished or that the line was written.
+// left out, unless more lines follow, or the seal says that the writer had finished.
 func (v *Verifier) Read(r io.Reader) error {
 	for lines := NewLines(r); ; {
 		line, err := lines.Next()
 		if errors.Is(err, io.EOF) {
-			if len(line) > 0 && v.fault == nil && v.seal != nil && v.seal.Closed && v.next() > v.seal.N {
-				v.line++
-				v.fail(v.next(), Added, "it is unfinished")
+			if len(line) > 0 {
+				v.unfinished = &Fault{N: v.next(), Problem: Changed, Detail: "the line is unfinished", File: v.file, Line: v.line + 1}
 			}
 			return nil
 		}

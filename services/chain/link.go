@@ -122,6 +122,16 @@ func Split(line []byte) (body []byte, link Link, err error) {
 	return body, link, nil
 }
 
+// Peek returns the position that a line claims, for a search: it checks nothing else, and is quick on any link.
+func Peek(line []byte) (p Position, ok bool) {
+	at := bytes.LastIndex(line, []byte(linkStart))
+	if at < 0 {
+		return p, false
+	}
+	text, _, _ := bytes.Cut(line[at+len(linkStart):], []byte(`",`))
+	return parsePlain(bytes.TrimSuffix(text, []byte("}\n")))
+}
+
 // parsePlain reads the links that hold only a position, which nearly all do, many times faster than parseFull.
 func parsePlain(text []byte) (p Position, ok bool) {
 	number, hash, _ := bytes.Cut(bytes.TrimPrefix(text, []byte(plainN)), []byte(plainHash))

@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"errors"
 	"fmt"
@@ -61,8 +62,10 @@ type Verifier struct {
 	signed uint64
 	// fault is the first one found. A record that seems removed may yet turn up, so that verdict waits for End.
 	fault *Fault
-	file  string
-	line  int
+	// unfinished becomes the fault if the stream does not end with that line.
+	unfinished *Fault
+	file       string
+	line       int
 }
 
 // NewVerifier trusts the given keys. Without a seal, the stream may start at any file's first line and end anywhere.
@@ -84,6 +87,7 @@ func (v *Verifier) InFile(path string, line int) { v.file, v.line = path, line }
 // Line checks the next line. It returns a *Fault or a NewerFormatError once the outcome is settled.
 func (v *Verifier) Line(line []byte) error {
 	v.line++
+	v.fault = cmp.Or(v.fault, v.unfinished)
 	body, link, err := Split(line)
 	switch {
 	case errors.As(err, new(NewerFormatError)):
@@ -168,6 +172,9 @@ func (v *Verifier) End() (Summary, error) {
 	if v.fault == nil && v.seal != nil && v.next() <= v.seal.N {
 		v.line++
 		v.fail(v.next(), CutOff, fmt.Sprintf("the seal says that the records go on to %d", v.seal.N))
+	}
+	if v.seal != nil && v.seal.Closed {
+		v.fault = cmp.Or(v.fault, v.unfinished)
 	}
 	if v.fault != nil {
 		return Summary{}, v.fault

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"sort"
 
 	"boxwood/services/chain"
 )
@@ -19,81 +18,6 @@ type Cursor struct {
 	lines   *chain.Lines
 	offset  int64
 	at      chain.Position
-}
-
-// Cursor returns a cursor before entry from, or before the oldest entry kept if that is later.
-func (d Dir) Cursor(from uint64) (*Cursor, error) {
-	return d.search(func(line []byte) bool {
-		_, link, err := chain.Split(line)
-		return err != nil || link.N >= from
-	})
-}
-
-// search returns a cursor before the first line that is wanted, as all the lines after it must be.
-func (d Dir) search(wanted func(line []byte) bool) (*Cursor, error) {
-	c := &Cursor{dir: d, lines: chain.NewLines(nil)}
-	segments, err := d.segments()
-	if err != nil || len(segments) == 0 {
-		return c, err
-	}
-	later := sort.Search(len(segments)-1, func(i int) bool {
-		line := d.firstLine(segments[i+1])
-		return line == nil || wanted(line)
-	})
-	if err := c.enter(segments[later]); err != nil {
-		return nil, err
-	}
-	// Bisect the bytes: low is always the start of a line, and no line before it is wanted.
-	low := int64(0)
-	high, err := c.file.Seek(0, io.SeekEnd)
-	if err != nil {
-		c.Close()
-		return nil, err
-	}
-	for low < high {
-		probe := low + (high-low)/2
-		line, end := c.lineFrom(probe)
-		_, link, err := chain.Split(line)
-		if err != nil || wanted(line) {
-			high = probe
-		} else {
-			low, c.at = end, link.Position
-		}
-	}
-	if low == 0 {
-		line, _ := c.lineFrom(0)
-		if _, link, _ := chain.Split(line); link.Prev != nil {
-			c.at.Hash = *link.Prev
-		}
-	}
-	c.seek(low)
-	return c, nil
-}
-
-// lineFrom returns the first whole line that starts at or after an offset, if any, and where it ends.
-func (c *Cursor) lineFrom(offset int64) (line []byte, end int64) {
-	end = max(0, offset-1)
-	c.seek(end)
-	if offset > 0 {
-		partial, _ := c.lines.Next()
-		end += int64(len(partial))
-	}
-	line, err := c.lines.Next()
-	if err != nil {
-		return nil, end
-	}
-	return line, end + int64(len(line))
-}
-
-// firstLine returns the first line of a segment, or nil if it has none.
-func (d Dir) firstLine(segment uint64) []byte {
-	c := Cursor{dir: d, lines: chain.NewLines(nil)}
-	defer c.Close()
-	if c.enter(segment) != nil {
-		return nil
-	}
-	line, _ := c.lineFrom(0)
-	return line
 }
 
 func (c *Cursor) enter(segment uint64) error {

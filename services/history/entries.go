@@ -123,15 +123,10 @@ func (d Dir) Last() (uint64, error) {
 
 // SegmentAt returns a cursor at the start of the segment that holds a time of the box's own clock.
 func (d Dir) SegmentAt(at int64) (*Cursor, error) {
-	cursor, err := d.search(func(line []byte) bool {
+	return d.searchSegments(func(line []byte) bool {
 		stamp, err := stampOf(line)
 		return err != nil || stamp.Time >= at
 	})
-	if err != nil {
-		return nil, err
-	}
-	cursor.Close()
-	return d.Cursor(cursor.segment)
 }
 
 // stampOf reads only an entry's number and times.

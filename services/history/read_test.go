@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,6 +49,20 @@ func TestARangeGivesWhatAScanWould(t *testing.T) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	})
+}
+
+func TestSegmentAtStartsAtOrBeforeTheTime(t *testing.T) {
+	dir := filled(t, 900)
+	for seq := 0; seq < 1000; seq += 37 {
+		cursor, err := dir.SegmentAt(timeOf(seq).UnixNano())
+		must(t, err)
+		first := int(cursor.Position().N) + 1
+		must(t, cursor.CopyTo(io.Discard, 900))
+		cursor.Close()
+		if first > max(seq, 1) || first < min(seq, 900)-250 {
+			t.Errorf("for entry %d, it starts at %d", seq, first)
+		}
+	}
 }
 
 func TestAFollowerMissesNothing(t *testing.T) {
