@@ -119,9 +119,18 @@ func (s Set) replace(out *bytes.Buffer, data []byte, limit int, keepLength bool)
 	}
 }
 
+// indexFrom returns where spelling next occurs, or len(data). bytes.Index stops at each occurrence of its
+// needle's first byte, so the needle starts at a letter that is rare in text.
 func indexFrom(data, spelling []byte, from int) int {
-	if i := bytes.Index(data[from:], spelling); i >= 0 {
-		return from + i
+	rare := max(0, bytes.IndexAny(spelling, "QZXJKVY"))
+	for ; from+len(spelling) <= len(data); from++ {
+		i := bytes.Index(data[from+rare:], spelling[rare:])
+		if i < 0 {
+			break
+		}
+		if from += i; bytes.HasPrefix(data[from:], spelling) {
+			return from
+		}
 	}
 	return len(data)
 }

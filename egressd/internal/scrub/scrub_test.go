@@ -63,7 +63,7 @@ func TestChunkBordersChangeNothing(t *testing.T) {
 	word := func(n int) string {
 		letters := make([]byte, n)
 		for i := range letters {
-			letters[i] = "ab"[random.IntN(2)]
+			letters[i] = "aZ"[random.IntN(2)]
 		}
 		return string(letters)
 	}
