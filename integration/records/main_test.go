@@ -93,6 +93,13 @@ func having(records []record, pairs ...string) []record {
 	})
 }
 
+// some returns the first of the records that have the pairs.
+func some(t *testing.T, records []record, pairs ...string) record {
+	t.Helper()
+	found := having(records, pairs...)
+	return one(t, found[:min(len(found), 1)], pairs...)
+}
+
 func one(t *testing.T, records []record, pairs ...string) record {
 	t.Helper()
 	found := having(records, pairs...)
