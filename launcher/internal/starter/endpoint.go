@@ -21,8 +21,7 @@ type endpoint struct {
 
 var standardPorts = map[string]int{"https": 443, "http": 80, "ssh": 22}
 
-// parseEndpoint drops a URL's password and query. In a box, localhost is the box's own, except to ssh,
-// which sends every host to the gateway.
+// parseEndpoint drops a URL's password and query. In a box, localhost is the box's own.
 func parseEndpoint(text string) (endpoint, bool) {
 	u, err := url.Parse(strings.TrimSpace(text))
 	if err != nil || standardPorts[u.Scheme] == 0 || u.Hostname() == "" {
@@ -30,7 +29,7 @@ func parseEndpoint(text string) (endpoint, bool) {
 	}
 	port, _ := strconv.Atoi(u.Port()) // 0 when there is none
 	e := endpoint{u.Scheme, strings.ToLower(u.Hostname()), cmp.Or(port, standardPorts[u.Scheme]), strings.TrimRight(u.EscapedPath(), "/")}
-	if address, err := netip.ParseAddr(e.Host); e.Scheme != "ssh" && (e.Host == "localhost" || err == nil && address.IsLoopback()) {
+	if address, err := netip.ParseAddr(e.Host); e.Host == "localhost" || err == nil && address.IsLoopback() {
 		e.Host = hostLoopback
 	}
 	return e, true

@@ -1,0 +1,72 @@
+package mcp_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"boxwood/integration/boxtest"
+)
+
+// unruly is a remote server whose tools each break the transport in one way.
+func unruly(w http.ResponseWriter, r *http.Request) {
+	var request struct {
+		ID     json.RawMessage
+		Method string
+		Params struct{ Name string }
+	}
+	_ = json.NewDecoder(r.Body).Decode(&request)
+	w.Header().Set("Content-Type", "text/event-stream")
+	if r.Method == http.MethodGet {
+		fmt.Fprint(w, "id: 2\ndata: {\"jsonrpc\":\"2.0\",\"id\":7,\"result\":{\"resumed\":true}}\n\n")
+		return
+	}
+	switch request.Params.Name {
+	case "":
+		const tools = `{"name":"cut"},{"name":"html"},{"name":"hang"},{"name":"later"},{"name":"secret"}`
+		fmt.Fprintf(w, "\ufeff: hello\r\n\r\nevent: message\rdata: {\"jsonrpc\":\"2.0\",\"id\":%s,\rdata: \"result\":{\"tools\":[%s]}}\r\r\n", request.ID, tools)
+	case "cut":
+		fmt.Fprint(w, "data: {\"jsonrpc\":")
+	case "html":
+		w.Header().Set("Content-Type", "text/html")
+		fmt.Fprint(w, "<p>Hello")
+	case "hang":
+		<-r.Context().Done()
+	case "later":
+		fmt.Fprint(w, "id: 1\ndata:\n\n")
+	}
+}
+
+func TestUnrulyRemoteServer(t *testing.T) {
+	t.Parallel()
+	b := boxtest.New(t, boxtest.PermitAll+`forbid (principal, action == far::Action::"secret", resource);`)
+	origin, slow := b.Serve(http.HandlerFunc(unruly)), b.Serve(http.HandlerFunc(unruly))
+	b.Configure(fmt.Sprintf(`command = ["bash"]
+		[mcp]
+		far = { type = "http", destinations = ["%s/mcp"] }
+		slow = { type = "http", destinations = [%q], timeout = "2s" }`, origin.Host, slow.Host))
+	post := func(url, method, tool, options string) string {
+		return fmt.Sprintf(`curl -si -H Content-Type:application/json %s -d '{"jsonrpc":"2.0","id":7,"method":%q,"params":{"name":%q}}' %s`, options, method, tool, url)
+	}
+	url, failed := origin.URL+"/mcp", fmt.Sprint(mcp.INTERNAL_ERROR)
+
+	if listed := b.Sh(post(url, "tools/list", "", "")).Want(0, `"later"`); strings.Contains(listed.Stdout, "secret") {
+		t.Errorf("a forbidden tool is listed: %v", listed)
+	}
+	b.Sh(post(origin.URL+"/elsewhere", "tools/call", "secret", "")).Want(0, " 403", "-32001")
+	b.Sh(post(url, "tools/call", "cut", "")).Want(0, failed, "no answer")
+	b.Sh(post(url, "tools/call", "html", "")).Want(0, failed)
+	b.Sh(post(slow.URL, "tools/call", "hang", "")).Want(0, failed, "said nothing")
+	b.Sh(post(url, "tools/call", "cut", "-H Mcp-Name:secret")).Want(0, " 400", fmt.Sprint(mcp.HEADER_MISMATCH))
+	b.Sh(post(url, "tools/call", "cut", "-H Content-Encoding:gzip")).Want(0, " 400", "compressed")
+
+	const session = "-H Mcp-Session-Id:s"
+	resume := "; curl -s -H Last-Event-ID:1 " + session + " " + url
+	if twice := b.Sh(post(url, "tools/call", "later", session) + resume + resume).Want(0); strings.Count(twice.Stdout, "resumed") != 1 {
+		t.Errorf("want the answer once: %v", twice)
+	}
+}
