@@ -100,4 +100,3 @@ func (d Dir) firstLine(segment uint64) []byte {
 	line, _ := c.lineFrom(0)
 	return line
 }
-
