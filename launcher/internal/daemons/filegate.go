@@ -105,7 +105,7 @@ func floorsOf(b *Box, process *config.Process) []filegate.Floor {
 		return paths
 	}
 	add(filegate.Floor{Why: "The path holds the state of a box."}, false, c.BoxDir)
-	add(filegate.Floor{Why: "The path holds the state of a box."}, true, c.StateRoot)
+	add(filegate.Floor{Why: "The path holds the state of a box."}, true, c.StateRoot, filepath.Dir(c.DataDir))
 	add(filegate.Floor{Why: "The path configures this box."}, false, c.File, c.Policy)
 	add(filegate.Floor{Why: "The path holds one of this box's secrets."}, false, c.SecretFiles()...)
 	add(filegate.Floor{Why: "The path holds the key that signs this box's records."}, false, c.History.SigningKey)
