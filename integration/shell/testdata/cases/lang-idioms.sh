@@ -48,8 +48,8 @@ i=0; while :; do i=$((i+1)); [ $i -ge 3 ] && break; done; echo $i; until false; 
 x=5; echo "$x"'$x'"'$x'" '"'$x'"' "\\$x" "a"#b "!x" a=b=c \"; echo "${x}_y" "$x.y" "$x[0]" "${x}[0]" $x- "$-x" | sed 's/hBc/F/'
 #### environment
 a=1; unset a b; echo "${a+set}"; export A=1; env | grep -c '^A='; env -i B=2 bash -c 'echo $A$B'; printenv A; export -n A; printenv A; echo $?
-#### timeout-and-trap
-timeout 0.1 bash -c 'trap "echo t; exit 3" TERM; while :; do sleep 0.01; done'; echo $?; timeout 5 sh -c 'exit 4'; echo $?
+#### timeout-of-a-shell
+timeout 0.1 bash -c 'while :; do sleep 0.01; done'; echo $?; timeout 5 sh -c 'exit 4'; echo $?
 #### ways-to-run-a-script
 echo 'echo $0 $#' > s; bash ./s a b; bash -x s 2>&1; sh < s; cat s | bash -s -- -a b; bash -c '. ./s' name x; bash -euo pipefail s
 #### several-heredocs

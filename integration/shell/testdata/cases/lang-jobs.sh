@@ -3,7 +3,7 @@
 #### wait-any
 sleep 60 & s=$!; (exit 5) & q=$!; wait -n -p who; echo $?; [ $who = $q ] && echo right; kill $s; wait -n; echo $?; wait -n; echo $?
 #### kill
-sleep 60 & kill -9 $!; wait $!; echo $?; kill -0 $!; echo $?; sleep 60 & kill -s HUP %%; wait $!; echo $?; kill -l 143 TERM 9; kill -BAD 1; echo $?
+sleep 60 & kill -9 $!; wait $!; echo $?; kill -0 $!; echo $?; sleep 60 & kill -s USR2 %%; wait $!; echo $?; kill -l 143 TERM 9; kill -BAD 1; echo $?
 #### kill-a-loop
 mkfifo p; { echo > p; while :; do :; done; } & read < p; kill $!; wait $!; echo $?
 #### job-list
