@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"net"
@@ -157,4 +158,17 @@ func TestTheOperatorsOtherDescriptorsStayOutside(t *testing.T) {
 	command.ExtraFiles = make([]*os.File, 38)
 	command.ExtraFiles[37] = os.Stdout
 	table{"descriptor:2": works, "descriptor:40": refused}.check(t, b, boxtest.Start(t, command).Wait())
+}
+
+func TestRootWorksInAnotherUsersTree(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("only root can give a tree away")
+	}
+	t.Parallel()
+	b := boxtest.New(t, "")
+	h := newHost(t, b)
+	boxtest.Must(t, errors.Join(os.Chown(b.Workspace, 4243, 4243), os.Chown(b.Path("file"), 4243, 4243), os.Chmod(b.Path("file"), 0o600)))
+	want := with(h.outside(), table{"read:<WORKSPACE>/file": works, "write:<WORKSPACE>/new": works})
+	delete(want, "capability")
+	want.asAgent(t, b, wholeProject)
 }

@@ -103,6 +103,10 @@ func (r *run) banner() string {
 	notes := slices.Clone(r.cfg.Notes)
 	for _, process := range r.cfg.Processes() {
 		notes = append(notes, r.plans[process.Caller].Warnings(r.cfg)...)
+		if mountsKeepGrants && r.plans[process.Caller].Profile.ShadowsScratch() {
+			notes = append(notes, fmt.Sprintf("%s has TMPDIR (%s) but not the rest of /tmp, because a grant without read lies under the host's /tmp",
+				process.Caller, r.box.TempDir))
+		}
 	}
 	for _, port := range r.cfg.Inbound {
 		notes = append(notes, fmt.Sprintf("port %d of this machine's loopback leads to port %d in the box", port.Host, port.Box))

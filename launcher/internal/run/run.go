@@ -185,7 +185,12 @@ func (r *run) finish(status int, begun bool) {
 	s := r.supervisor
 	s.End(grace, bus.Routes[bus.VerbAsk].From...)
 	if begun {
-		if err := s.Conn.Call(context.Background(), bus.VerbFinish, finish, nil); err != nil {
+		ctx, cancel := context.WithCancelCause(context.Background())
+		go func() {
+			r.space.AwaitEnd()
+			cancel(errors.New("box-init was killed, and every process with it"))
+		}()
+		if err := s.Conn.Call(ctx, bus.VerbFinish, finish, nil); err != nil {
 			r.Warn("the end of the run is not on record: %v", err)
 		}
 	}

@@ -71,10 +71,22 @@ func (s *Space) Prefork(count int) {
 func (s *Space) Fork() (*Process, error) {
 	select {
 	case p := <-s.spares:
-		return p, nil
+		if p.silent() {
+			return p, nil
+		}
+		p.Kill()
 	default:
-		return s.fork()
 	}
+	return s.fork()
+}
+
+// silent is false of a spare that has died, since the keeper has reported that.
+func (p *Process) silent() (silent bool) {
+	raw, err := p.conn.SyscallConn()
+	return err == nil && raw.Control(func(fd uintptr) {
+		_, _, err := syscall.Recvfrom(int(fd), make([]byte, 1), syscall.MSG_PEEK)
+		silent = err == syscall.EAGAIN
+	}) == nil && silent
 }
 
 func (s *Space) fork() (*Process, error) {

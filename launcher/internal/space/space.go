@@ -68,6 +68,11 @@ func (s *Space) Opened() error {
 	return s.openErr
 }
 
+// AwaitEnd returns when the keeper has ended, and with it every process.
+func (s *Space) AwaitEnd() {
+	_, _ = s.keeper.Read(make([]byte, 1)) // it sends nothing on this link
+}
+
 // Close ends every process, and returns when they are gone.
 func (s *Space) Close() {
 	s.keeper.Close()

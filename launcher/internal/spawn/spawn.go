@@ -40,6 +40,9 @@ func (s *Service) Serve(from bus.Identity, conn *link.Conn) {
 		process, err := s.start(ctx, from, c)
 		link.CloseAll(c.Files)
 		if err != nil {
+			if errors.Is(err, errUnconfirmed) {
+				return call.Exit{Status: call.Failed, Error: err.Error()}
+			}
 			return call.Exit{Status: call.Refused, Error: err.Error()}
 		}
 		exited := make(chan int, 1)
@@ -65,8 +68,11 @@ func (s *Service) Serve(from bus.Identity, conn *link.Conn) {
 
 func (s *Service) start(ctx context.Context, from bus.Identity, c *call.Call) (daemons.Process, error) {
 	var act vocabulary.Act
-	if err := s.Conn.Call(ctx, bus.VerbRedeem, bus.Redeem{Permit: c.Permit, Holder: from}, &act); err != nil {
-		return nil, fmt.Errorf("the launcher could not confirm the permit: %w", err)
+	err := s.Conn.Call(ctx, bus.VerbRedeem, bus.Redeem{Permit: c.Permit, Holder: from}, &act)
+	if _, refused := errors.AsType[bus.Refusal](err); refused {
+		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("%w: %w", errUnconfirmed, err)
 	}
 	if act.Action != vocabulary.ShellSpawn || len(c.Argv) == 0 || !sameText(c.Argv[1:], act.Input.Args) {
 		return nil, errNotPermitted
@@ -92,7 +98,10 @@ func (s *Service) start(ctx context.Context, from bus.Identity, c *call.Call) (d
 	return s.Box.Start(job)
 }
 
-var errNotPermitted = errors.New("the permit is not for this command")
+var (
+	errNotPermitted = errors.New("the permit is not for this command")
+	errUnconfirmed  = errors.New("the launcher could not confirm the permit")
+)
 
 // sameText compares as the bus carries text, where a byte that is not UTF-8 becomes U+FFFD.
 func sameText(asked, permitted []string) bool {

@@ -1,0 +1,42 @@
+package tooltable
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestChoose(t *testing.T) {
+	tables := Tables{
+		Agent: Table{Caller: "agent", Workspace: "/w"},
+		Exec:  []string{"/w/out", "/bin/git"},
+		Tools: []Table{
+			{Caller: "git", Command: []string{"/bin/git"}, Program: "/bin/git", Workspace: "/w", Trees: []string{"/other"}},
+			{Caller: "push", Command: []string{"/bin/git", "push"}, Program: "/bin/git", Workspace: "/w"},
+			{Caller: "system", Command: []string{"/bin/python"}, Program: "/bin/python", Workspace: "/w"},
+			{Caller: "venv", Command: []string{"/w/venv/python"}, Program: "/bin/python", Workspace: "/w"},
+			{Caller: "test", Command: []string{"/bin/npm", "test"}, Program: "/bin/npm", Workspace: "/w"},
+		},
+	}
+	// Each case is the name called, the program, the folder and the arguments; then the table, path and folder.
+	for call, want := range map[string]string{
+		"/bin/git /bin/git /w/sub push origin": "push /bin/git /w/sub",
+		"/bin/git /bin/git /w -C x push":       "git /bin/git /w",
+		"/w/link /bin/git /other/sub":          "git /bin/git /other/sub",
+		"/bin/git /bin/git /other push":        "push /bin/git /w",
+		"/bin/git /bin/git /wide":              "git /bin/git /w",
+		"/w/venv/python /bin/python /w":        "venv /w/venv/python /w",
+		"/bin/python /bin/python /w":           "system /bin/python /w",
+		"/w/link /w/out/app /w":                "agent /w/out/app /w",
+		"/w/outer /w/outer /w":                 "",
+		"/bin/npm /bin/npm /w":                 "",
+		"/bin/npm /bin/npm /w tests":           "",
+	} {
+		words, got := strings.Fields(call), ""
+		if choice, ok := tables.Choose(words[0], words[1], words[3:], words[2]); ok {
+			got = choice.Table.Caller + " " + choice.Path + " " + choice.Dir
+		}
+		if got != want {
+			t.Errorf("%s: want %q, got %q", call, want, got)
+		}
+	}
+}
