@@ -214,3 +214,15 @@ func TestTheScratchFolderIsSharedAndGoesWithTheRun(t *testing.T) {
 	s.Wait().Want(0)
 	table{"read:<TMPDIR>/from-tool": refused}.asAgent(t, b, "")
 }
+
+func TestWhoMayRunAProgramInTheScratchFolder(t *testing.T) {
+	t.Parallel()
+	b := boxtest.New(t, boxtest.PermitAll)
+	program, err := os.ReadFile(self)
+	boxtest.Must(t, err)
+	boxtest.WriteProgram(t, b.Path("app"), program)
+	const script = "cp app $TMPDIR && $TMPDIR/app probe stat:/"
+	b.Sh(script).Want(126)
+	b.Configure("command = [\"bash\"]\n" + wholeProject + `filesystem.exec = ["."]`)
+	b.Sh(script).Want(0, "=> <nil>")
+}

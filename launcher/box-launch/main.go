@@ -2,6 +2,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -35,7 +36,7 @@ func main() {
 		err = fmt.Errorf("unexpected argument %q; the agent's go after --", own[0])
 	}
 	switch {
-	case err == pflag.ErrHelp:
+	case errors.Is(err, pflag.ErrHelp):
 	case err != nil:
 		fmt.Fprintf(os.Stderr, "box-launch: %v\n%s", err, usage)
 		os.Exit(2)

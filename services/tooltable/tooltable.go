@@ -26,6 +26,8 @@ type Tables struct {
 	Agent Table
 	// Exec are the agent's exec entries: files and trees.
 	Exec []string
+	// Scratch is the scratch folder, if the agent may run what is in it.
+	Scratch string
 }
 
 // Choice is how a program will run.
@@ -57,7 +59,7 @@ func (t *Tables) Choose(named, program string, args []string, dir string) (Choic
 	if best != nil {
 		return Choice{best, best.Command[0], t.start(best, dir)}, true
 	}
-	if covers(t.Exec, program) {
+	if covers(t.Exec, program) || t.Scratch != "" && sandbox.Within(program, t.Scratch) {
 		return Choice{&t.Agent, program, t.start(&t.Agent, dir)}, true
 	}
 	return Choice{}, false

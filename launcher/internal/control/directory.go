@@ -9,7 +9,7 @@ import (
 	"syscall"
 )
 
-// LockFile, in a box's directory, is locked while the box runs.
+// LockFile is locked while the box runs. It is named from the box's directory.
 const LockFile = "private/box.lock"
 
 // Claim makes a box's directory and locks it for one run, which lasts until the file is closed.

@@ -78,7 +78,10 @@ func (p *Planner) closures(plan *Plan) []closure {
 				opened |= tree.Access
 			}
 		}
-		if opened != sandbox.Stat || len(mask.Lifts) > 0 {
+		// A box's own data folder is nothing to warn of.
+		own := floor.Path == filepath.Dir(p.Config.DataDir) &&
+			!slices.ContainsFunc(mask.Lifts, func(g sandbox.Grant) bool { return !sandbox.Within(g.Path, p.Config.DataDir) })
+		if !own && (opened != sandbox.Stat || len(mask.Lifts) > 0) {
 			plan.Lifted = append(plan.Lifted, Lifted{floor, opened})
 		}
 		all = append(all, closure{Mask: mask})

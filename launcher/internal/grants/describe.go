@@ -64,7 +64,7 @@ func (plan *Plan) Warnings(c *config.Config) []string {
 	var lines []string
 	for _, lifted := range plan.Lifted {
 		what := "credential store"
-		if lifted.Floor.Readable || lifted.Floor.Path == c.StateRoot {
+		if lifted.Floor.Readable || lifted.Floor.Path == c.StateRoot || lifted.Floor.Path == filepath.Dir(c.DataDir) {
 			what = "protected path"
 		}
 		lines = append(lines, fmt.Sprintf("%s reaches the %s %s, because box.toml names it", plan.Process.Caller, what, c.Spell(lifted.Floor.Path)))

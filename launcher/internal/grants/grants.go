@@ -51,7 +51,7 @@ func (p *Planner) Plan(process *config.Process) (*Plan, error) {
 	}
 	agent := process == &p.Config.Agent
 	plan := &Plan{Process: process, Profile: sandbox.Profile{
-		System: true, Proc: true, Fork: true, Scratch: sandbox.SharedScratch, RunScratch: !agent, Network: sandbox.Loopback,
+		System: true, Proc: true, Fork: true, Scratch: sandbox.SharedScratch, RunScratch: !agent || runsWhatItWrites(process), Network: sandbox.Loopback,
 	}}
 	if process.NativeEgress {
 		plan.Profile.Network = sandbox.HostNetwork
@@ -108,6 +108,13 @@ func (plan *Plan) grant(agent bool) {
 	for _, path := range named {
 		profile.Links = append(profile.Links, LinksOn(path)...)
 	}
+}
+
+// runsWhatItWrites reports whether the agent's lists already let it run a file of its own making. Its
+// scratch folder, where compilers put their test programs, is then no different.
+func runsWhatItWrites(agent *config.Process) bool {
+	lists := agent.Filesystem
+	return len(lists.Mediated) > 0 || slices.ContainsFunc(lists.Write, func(grant config.Grant) bool { return covers(lists.Exec, grant.Path) })
 }
 
 func covers(grants []config.Grant, path string) bool {

@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -77,7 +78,7 @@ func (r *run) runAgent(ready <-chan error, signals <-chan os.Signal) (status int
 	r.mounts.agent.Store(agent)
 	time.AfterFunc(time.Second, debug.FreeOSMemory) // start-up's garbage is a third of the launcher's heap
 	status = r.attend(agent, tty, signals)
-	if stop, stopped := context.Cause(r.ctx).(stopError); stopped {
+	if stop, stopped := errors.AsType[stopError](context.Cause(r.ctx)); stopped {
 		r.Warn("%v", stop)
 	}
 	return status, nil

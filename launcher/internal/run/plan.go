@@ -50,7 +50,9 @@ func (r *run) plan() (err error) {
 		}
 		r.fitScratch(&open)
 	}
-	b.TempDir = open.TempDir
+	if b.TempDir = open.TempDir; r.plans[c.Agent.Caller].Profile.RunScratch {
+		b.Tables.Scratch = b.Scratch
+	}
 	r.space.Open(open)
 	return nil
 }

@@ -104,6 +104,7 @@ func (r *run) run() (int, error) {
 	ready := make(chan error, 1)
 	go func() { ready <- r.supervisor.Start(r.ctx) }()
 	status, err := r.runAgent(ready, signals)
+	go closeSpace()
 	if err == nil {
 		r.print(strings.TrimSuffix(recap(), "\n"))
 	}

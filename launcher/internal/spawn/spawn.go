@@ -118,12 +118,10 @@ func (s *Service) tool(c *call.Call, permitted *vocabulary.Input) (launch, error
 	l := launch{path: choice.Path, dir: choice.Dir, args: slices.Clone(c.Argv), exported: c.Env}
 	if i := slices.IndexFunc(cfg.Tools, func(tool config.Process) bool { return tool.Caller == choice.Table.Caller }); i >= 0 {
 		l.process, l.args[0] = &cfg.Tools[i], choice.Path
-	} else {
-		// The daemons furnish only the agent itself with the forwarder.
-		agent := cfg.Agent
-		l.process = &agent
+		return l, checkProgram(l.path, program)
 	}
-	return l, checkProgram(l.path, program)
+	l.process = &cfg.Agent
+	return l, nil
 }
 
 func (s *Service) server(c *call.Call, permitted *vocabulary.Input) (launch, error) {
@@ -146,7 +144,7 @@ func checkProgram(path, program string) error {
 }
 
 func (s *Service) job(l launch, c *call.Call) (daemons.Job, error) {
-	process := *l.process
+	process := *l.process // a copy, since the daemons give the forwarder to the agent itself
 	process.Env = s.environment(l)
 	sandbox, err := s.Box.Sandbox(&process)
 	if err != nil {

@@ -82,7 +82,7 @@ func (r *root) addGrant(n node) error {
 		}
 		if err != nil {
 			// There may be nothing to cover, and an optional path may lie behind a link.
-			if n.optional || n.kind == coverNode && err == unix.ENOENT {
+			if n.optional || n.kind == coverNode && errors.Is(err, unix.ENOENT) {
 				return nil
 			}
 			return err

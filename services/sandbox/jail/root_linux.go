@@ -150,7 +150,7 @@ func (r *root) create(path string, mode uint32, linkTarget string) (bool, error)
 	}
 	h.used = true
 	dir, err := openPath(r.fd, "."+parent, false)
-	if err == unix.ENOENT {
+	if errors.Is(err, unix.ENOENT) {
 		if _, err = r.create(parent, unix.S_IFDIR, ""); err == nil {
 			dir, err = openPath(r.fd, "."+parent, false)
 		}
@@ -167,7 +167,7 @@ func (r *root) create(path string, mode uint32, linkTarget string) (bool, error)
 	default:
 		err = unix.Mknodat(dir, name, unix.S_IFREG|0o644, 0)
 	}
-	if err == unix.EEXIST {
+	if errors.Is(err, unix.EEXIST) {
 		return false, nil
 	}
 	return err == nil, err
