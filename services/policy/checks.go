@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
 
 	"boxwood/services/dogwood"
 	"boxwood/services/dogwood/syntax"
@@ -83,24 +84,47 @@ func (r *Rules) checkListed(uid types.EntityUID, at func() syntax.Pos) {
 	}
 }
 
-// checkTemporalPermits refuses a permit that is meant as a limit, beside one that lifts it.
+// checkTemporalPermits refuses a permit that is meant as a limit, beside one that lifts it everywhere.
 func (r *Rules) checkTemporalPermits() {
-	for _, a := range r.actions.all {
-		var plain *rule
-		for _, other := range r.rules {
-			if !a.isTool() && other.grants(a) && other.Blocks == nil && (plain == nil || len(other.conjuncts) == 0) {
-				plain = other
-			}
+	const advice = "A permit only adds; to set a limit, write a forbid"
+	plain, unconditional := map[*action]*rule{}, []*rule{}
+	for _, other := range r.rules {
+		if other.forbids || other.Blocks != nil {
+			continue
 		}
-		for _, rule := range r.rules {
-			if plain == nil || rule.Blocks == nil || !rule.grants(a) {
-				continue
+		if !slices.ContainsFunc(other.conjuncts, isCondition) {
+			unconditional = append(unconditional, other)
+		}
+		for _, a := range r.actions.all {
+			if !a.isTool() && other.grants(a) && plain[a] == nil {
+				plain[a] = other
 			}
-			const advice = "A permit only adds; to set a limit, write a forbid"
-			if len(plain.conjuncts) == 0 {
-				syntax.Fail(rule.At, "this permit's history has no effect, because %s permits every %s. %s", plain.id, string(a.uid.ID), advice)
-			}
-			r.warn(rule.At, "this permit's history has no effect where %s also permits %s. %s", plain.id, string(a.uid.ID), advice)
 		}
 	}
+	for _, rule := range r.rules {
+		first := slices.IndexFunc(r.actions.all, func(a *action) bool { return rule.Blocks != nil && plain[a] != nil && rule.grants(a) })
+		if first < 0 {
+			continue
+		}
+		for _, other := range unconditional {
+			if other.scopeIncludes(rule) && !slices.ContainsFunc(r.actions.all, func(a *action) bool { return rule.grants(a) && !other.grants(a) }) {
+				syntax.Fail(rule.At, "this permit's history has no effect, because %s permits the same with no condition. %s", other.id, advice)
+			}
+		}
+		a := r.actions.all[first]
+		r.warn(rule.At, "this permit's history has no effect where %s also permits %s. %s", plain[a].id, string(a.uid.ID), advice)
+	}
+}
+
+func isCondition(conjunct ast.IsNode) bool {
+	value, _ := conjunct.(ast.NodeValue)
+	return value.Value != types.True
+}
+
+// scopeIncludes compares scopes as they are written, which is all that Strands Box refuses a policy for.
+func (r *rule) scopeIncludes(other *rule) bool {
+	includes := func(wide, narrow any) bool { return wide == ast.ScopeTypeAll{} || wide == narrow }
+	_, scoped := dogwood.Named(r.written)
+	_, otherScoped := dogwood.Named(other.written)
+	return includes(r.Cedar.Principal, other.Cedar.Principal) && includes(r.Cedar.Resource, other.Cedar.Resource) && (otherScoped || !scoped)
 }

@@ -62,6 +62,7 @@ type Engine struct {
 	evaluator dogwood.Evaluator
 	pending   bool // the rule in hand has met a doubt that a permit in flight could settle
 	scratch   []int
+	damage    error
 }
 
 // NewEngine starts with an empty history.
@@ -84,22 +85,42 @@ func (r *Rules) watches(s *subject) Watch {
 }
 
 // Decide answers a request. The id names it until it is settled.
-func (e *Engine) Decide(now int64, id string, act *vocabulary.Act, mode Mode) Decision {
+func (e *Engine) Decide(now int64, id string, act *vocabulary.Act, mode Mode) (d Decision) {
 	s := e.rules.subject(id, act)
-	e.state.Stage(s.request(now))
-	d, horizon := e.judge(s, mode)
-	if d.Watch = e.rules.watches(s); d.Status != Decided {
+	if err := e.stage(s.request(now)); err != nil {
+		return Decision{Verdict: vocabulary.Fault(err)}
+	}
+	var horizon int64
+	if err := attempt(func() {
+		d, horizon = e.judge(s, mode)
+		d.Watch = e.rules.watches(s)
+	}); err != nil {
+		d, horizon = Decision{Verdict: vocabulary.Fault(err), Watch: Watch{Request: true}}, 0
+	}
+	if d.Status != Decided {
 		e.state.Discard()
 		return d
 	}
-	e.state.Commit()
+	e.must(e.state.Commit)
 	if d.Verdict.Permit && d.Watch.Outcome {
 		d.Verdict.Watched = true
-		e.launch(s)
+		e.must(func() { e.launch(s) })
 	} else if !d.Verdict.Permit && horizon > 0 {
-		d.Verdict.RetryAfter = e.retryAfter(now, s, horizon)
+		_ = attempt(func() { d.Verdict.RetryAfter = e.retryAfter(now, s, horizon) }) // the denial stands without it
+	}
+	if d.Verdict.Permit && e.damage != nil {
+		d.Verdict = vocabulary.Fault(e.damage)
 	}
 	return d
+}
+
+// stage leaves nothing staged if it fails.
+func (e *Engine) stage(event *monitor.Event) error {
+	err := attempt(func() { e.state.Stage(event) })
+	if err != nil {
+		e.state.Discard()
+	}
+	return err
 }
 
 // retryAfter finds how many seconds from now the same request would be permitted if nothing else
@@ -127,21 +148,33 @@ func (e *Engine) launch(s *subject) {
 // Apply adds a stored request without deciding it.
 func (e *Engine) Apply(now int64, id string, act *vocabulary.Act, permitted bool) {
 	s := e.rules.subject(id, act)
-	e.state.Stage(s.request(now))
-	e.state.Commit()
-	if permitted && e.rules.watches(s).Outcome {
-		e.launch(s)
+	if !permitted {
+		if e.stage(s.request(now)) == nil {
+			e.must(e.state.Commit)
+		}
+		return
 	}
+	e.must(func() {
+		e.state.Stage(s.request(now))
+		if e.state.Commit(); e.rules.watches(s).Outcome {
+			e.launch(s)
+		}
+	})
 }
 
 // Settle ends a permit. It ignores an id that is not in flight, or whose outcome no rule reads.
 func (e *Engine) Settle(now int64, id string, outcome Outcome) {
-	if s := e.flights[id]; s != nil {
-		delete(e.flights, id)
-		e.state.Release(id)
-		e.state.Stage(s.ending(now, outcome))
-		e.state.Commit()
+	s := e.flights[id]
+	if s == nil {
+		return
 	}
+	delete(e.flights, id)
+	e.must(func() {
+		if e.state.Release(id); e.stage(s.ending(now, outcome)) != nil {
+			e.state.Stage(s.ending(now, Outcome{Ending: vocabulary.Unknown}))
+		}
+		e.state.Commit()
+	})
 }
 
 // InFlight lists, sorted, the unsettled permits whose outcome a rule reads.

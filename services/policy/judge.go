@@ -84,7 +84,7 @@ func (e *Engine) judge(s *subject, mode Mode) (d Decision, horizon int64) {
 		}
 		f.add(rule.rule, truth, truth == monitor.Maybe && e.pending && mode&Final == 0)
 	}
-	if err := e.state.Err(); err != nil {
+	if err := e.err(); err != nil {
 		return Decision{Verdict: vocabulary.Fault(err)}, 0
 	}
 	return e.conclude(s, &f)
@@ -98,10 +98,10 @@ func (e *Engine) refusal(s *subject, mode Mode) (verdict vocabulary.Verdict, ref
 		return vocabulary.Verdict{Cause: vocabulary.Enforcement, Rules: []string{s.act.Floor}}, true
 	case mode&Refused != 0:
 		return vocabulary.Verdict{Cause: vocabulary.Enforcement}, true
-	case s.plan == nil && e.rules.actions.pending[s.uid.Type]:
+	case s.plan == nil && e.rules.actions.declares(s.uid):
 		return vocabulary.Verdict{Cause: vocabulary.PolicyPending}, true
 	case s.plan == nil:
-		err = fmt.Errorf("%s is not a known action or a listed tool", s.uid)
+		err = fmt.Errorf("%s is not a known action", s.uid)
 	case s.plan.isTool() || len(s.act.Input.Fields) > 0:
 		// An argument that does not fit its type would go uncounted, and could pass any index.
 		_, err = s.cedarRequests()
@@ -113,7 +113,8 @@ func (e *Engine) refusal(s *subject, mode Mode) (verdict vocabulary.Verdict, ref
 }
 
 func (e *Engine) conclude(s *subject, f *findings) (d Decision, horizon int64) {
-	granted := len(f.permits) > 0 || s.act.Scratch || s.plan.isTool()
+	scratch := s.act.Scratch && strings.HasPrefix(s.act.Action, "fs:")
+	granted := len(f.permits) > 0 || scratch || s.plan.isTool()
 	allowed := granted || e.rules.options.Observe
 	noMatch := vocabulary.Verdict{Cause: vocabulary.NoMatch}
 	switch {
@@ -133,7 +134,7 @@ func (e *Engine) conclude(s *subject, f *findings) (d Decision, horizon int64) {
 	}
 	d.Verdict = verdictOf(vocabulary.Permitted, f.permits)
 	d.Verdict.Permit, d.Verdict.Observed = true, !granted
-	if len(f.permits) == 0 && s.act.Scratch {
+	if len(f.permits) == 0 && scratch {
 		d.Verdict.Rules = []string{ScratchRule}
 	}
 	return d, 0

@@ -23,6 +23,9 @@ type literal struct {
 	files, http, mcp bool
 	shared           bool // the rule is for many boxes
 	namesHome        bool // the rule has another literal for paths under the home
+	// A path that cannot match is refused where Strands Box refuses it, and in what Box does not have.
+	// Elsewhere it gets a warning, so that every policy of Box's loads.
+	refusesHome, refusesSlash bool
 }
 
 func (l *literal) applyTo(action types.EntityUID) {
@@ -36,6 +39,14 @@ func (l *literal) applyTo(action types.EntityUID) {
 func (r *Rules) checkLiterals(rule *rule, shared bool) {
 	scope := literal{shared: shared}
 	scope.namesHome = slices.ContainsFunc(rule.written.Tokens, func(t syntax.Token) bool { return strings.HasPrefix(t.Text, `"~`) })
+	named, scoped := dogwood.Named(rule.written)
+	only := func(families ...string) bool {
+		return !slices.ContainsFunc(named, func(uid types.EntityUID) bool {
+			family, _, _ := strings.Cut(string(uid.ID), ":")
+			return uid.Type != boxActions || !slices.Contains(families, family)
+		})
+	}
+	scope.refusesHome, scope.refusesSlash = only("fs", "shell"), scoped && (only("fs") || only("shell"))
 	ownActions := false
 	for _, action := range r.actions.all {
 		if !action.isTool() && rule.covers(action) {
@@ -56,6 +67,7 @@ func (r *Rules) checkLiterals(rule *rule, shared bool) {
 			}
 			l := literal{shared: shared, field: field.Path[1], pieces: value.Path, at: func() syntax.Pos { return value.At }}
 			if l.applyTo(dogwood.UID(match)); value.Op == syntax.Like {
+				l.refusesHome, l.refusesSlash = true, true
 				value.Path = r.checkLiteral(l)
 			} else {
 				l.pieces = []string{value.Text}
@@ -119,6 +131,8 @@ func (r *Rules) checkLiteral(l literal) []string {
 		r.warn(l.at(), "no request has this host: * is a wildcard only after `like`")
 	case l.field == "method" && !l.mcp && text != strings.ToUpper(text):
 		r.warn(l.at(), "HTTP methods are in upper case, so this is not likely to match; write %q", strings.ToUpper(text))
+	case l.field == "program" && strings.Contains(text, "/"):
+		r.warn(l.at(), "this matches only a command whose first word is written so; compare program_path to match the file itself")
 	case l.field == "server" && len(l.pieces) == 1 && !r.options.AnyServer && !l.shared && !slices.Contains(r.options.Servers, text):
 		r.warn(l.at(), "box.toml declares no MCP server named %q", text)
 	}
@@ -127,7 +141,7 @@ func (r *Rules) checkLiteral(l literal) []string {
 	}
 	var pieces []string
 	for _, piece := range l.pieces {
-		pieces = append(pieces, norm.NFD.String(piece))
+		pieces = append(pieces, norm.NFC.String(piece))
 	}
 	return pieces
 }
@@ -135,8 +149,15 @@ func (r *Rules) checkLiteral(l literal) []string {
 func (r *Rules) checkPath(l literal) []string {
 	pieces := slices.Clone(l.pieces)
 	head, last := pieces[0], pieces[len(pieces)-1]
+	object := func(refuses bool, format string, args ...any) {
+		if refuses && l.field != "cwd" {
+			syntax.Fail(l.at(), format, args...)
+		}
+		r.warn(l.at(), format, args...)
+	}
 	if strings.HasSuffix(last, "/") && (last != "/" || len(pieces) > 1) && !l.http {
-		syntax.Fail(l.at(), "no path ends in a slash; write the folder without it, and `like \"FOLDER/*\"` for what it holds")
+		object(l.refusesSlash, "no path ends in a slash; write the folder without it, and `like \"FOLDER/*\"` for what it holds")
+		return pieces
 	}
 	spelled, relative := r.absolute(l, head)
 	if relative && spelled == "" {
@@ -150,9 +171,11 @@ func (r *Rules) checkPath(l literal) []string {
 			spelled = home + head[1:]
 		}
 	case inHome && !relative:
-		syntax.Fail(l.at(), "paths under your home are spelled with ~, so this can never match; write %q", "~"+strings.Join(pieces, "*")[len(home):])
+		object(l.refusesHome, "paths under your home are spelled with ~, so this can never match; write %q", "~"+strings.Join(pieces, "*")[len(home):])
 	case inHome:
 		spelled = r.options.Spell(spelled)
+	case home != "" && !l.http && slices.ContainsFunc(pieces[1:], func(piece string) bool { return strings.HasPrefix(piece+"/", home+"/") }):
+		r.warn(l.at(), "paths under your home are spelled with ~, so this pattern is not likely to match")
 	case len(pieces) > 1 && spelled != "" && strings.HasPrefix(home, spelled) && !l.namesHome && !l.http && (spelled != "/" || last == ""):
 		r.warn(l.at(), "this pattern misses everything under your home, which is spelled ~")
 	}

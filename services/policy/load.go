@@ -74,6 +74,13 @@ func Shorthands() *syntax.File { return syntax.NewFile("built-in macros", macros
 
 // Load checks and compiles the sources. A refusal's text has the file, line, column and a caret.
 func Load(sources []Source, options Options) (r *Rules, err error) {
+	if fault := attempt(func() { r, err = compile(sources, options) }); fault != nil {
+		return nil, fault
+	}
+	return r, err
+}
+
+func compile(sources []Source, options Options) (r *Rules, err error) {
 	defer syntax.Catch(&err)
 	loading := &Rules{options: options, paths: monitor.Paths{}}
 	if loading.actions, err = newActions(options); err != nil {
@@ -112,7 +119,7 @@ func (r *Rules) add(source Source) error {
 	for _, written := range parsed {
 		line, offset = line+strings.Count(file.Text[offset:written.At.Offset], "\n"), written.At.Offset
 		rule := newRule(written, path.Base(source.Name)+":"+strconv.Itoa(line))
-		if _, named := rule.annotation("id"); named && lines[rule.id] > 0 {
+		if id, _ := rule.annotation("id"); id == rule.id && lines[id] > 0 {
 			syntax.Fail(dogwood.Find(written, rule.id), "@id(%q) is already used on line %d", rule.id, lines[rule.id])
 		}
 		lines[rule.id] = line

@@ -57,7 +57,8 @@ func TestRefusals(t *testing.T) {
 		{cedar(`context.input.path != ‸"~/x/"`), "ends in a slash"},
 		{cedar(`under(‸"./x/")`), "ends in a slash"},
 		{cedar(`under(‸"${BOX_NOPE}")`), "unknown folder"},
-		{block(`formerly within 1h ` + readEvent + `{ input.path: ‸"/home/ada/x" }`), `write "~/x"`},
+		{cedar(`never_after_reading(1h, ‸"/home/ada/x")`), `write "~/x"`},
+		{permitRead + `when { true }; ‸` + permitRead + `when temporal { formerly within 1h ` + readEvent + `{} };`, "write a forbid"},
 		{`@id("a")` + permitAll + `@id(‸"a")` + permitAll, "already used on line 1"},
 		{`forbid (principal, action == Box::Action::‸"fs:other", resource);`, "nothing raises"},
 		{permitAll + `‸` + permitRead + `when temporal { formerly within 1h ` + readEvent + `{} };`, "write a forbid"},
@@ -146,6 +147,12 @@ func TestWarnings(t *testing.T) {
 		{forbidRead + `when { context.input.path == ‸"./../x" };`, "/../"},
 		{forbidRead + `when { context.input.path like ‸"/home/*" };`, "misses everything under your home"},
 		{forbidRead + `when { under(‸"/") };`, "misses everything under your home"},
+		{forbidRead + `when { context.input.path like ‸"*/home/ada/x/*" };`, "not likely to match"},
+		{forbidRead + `when temporal { formerly within 1h ` + readEvent + `{ input.path: ‸"/home/ada/x" } };`, `write "~/x"`},
+		{forbidRead + `when temporal { formerly within 1h ` + readEvent + `{ input.path: ‸"~/x/" } };`, "ends in a slash"},
+		{`forbid (principal, action == Box::Action::"shell:exec", resource) when { context.input.cwd == ‸"/srv/" };`, "ends in a slash"},
+		{`forbid (principal, action == Box::Action::"shell:exec", resource) when { context.input.program == ‸"/bin/rm" };`, "program_path"},
+		{permitRead + `; ‸permit (principal, action in [Box::Action::"fs:read", Box::Action::"fs:write"], resource) when temporal { formerly within 1h ` + readEvent + `{} };`, "write a forbid"},
 		{forbidHTTP + `when { context.input.host == ‸"https://a.com" };`, "no scheme"},
 		{forbidHTTP + `when { context.input.host == ‸"A.com" };`, "lower case"},
 		{forbidHTTP + `when { context.input.host == ‸"*.a.com" };`, "only after `like`"},
@@ -189,6 +196,7 @@ func TestSoundRulesGetNoWarning(t *testing.T) {
 		forbidRead + `when { context.input.path == "/" || under("${BOX_GIT_DIR}/hooks") || context.input.path like "*.pem" };`,
 		`forbid (principal, action in [Box::Action::"fs:other", Box::Action::"fs:read"], resource);`,
 		forbidRead + `when { under("/") || under("~") };`,
+		`@id("")` + permitRead + `; @id("")` + forbidHTTP + `; @id(" ")` + forbidHTTP + `; @id(" ")` + forbidHTTP + `;`,
 		`@destination("x") @flag` + "\n" + permitAll,
 		`def cedar under(?x) { ?x };` + forbidRead + `when guardrails { under(true) };`,
 	} {
@@ -331,7 +339,9 @@ func FuzzLoad(f *testing.F) {
 		b := &box{Engine: rules.NewEngine(), t: t}
 		for _, a := range []*vocabulary.Act{read("~/my project/a"), post("slack.com", `{"amount":1}`), spawn("make", "check")} {
 			b.end(b.decide(a, Final).Verdict, vocabulary.Response, vocabulary.Output{Status: 200})
-			b.decide(a, 0)
+			if d := b.decide(a, 0); strings.Contains(d.Verdict.Description, "a fault in the policy engine") {
+				t.Fatal(d.Verdict.Description)
+			}
 			b.restart()
 			b.Budgets(b.now)
 		}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
@@ -47,7 +48,7 @@ func (g gate) opens(truth monitor.Truth) monitor.Truth {
 
 func newRule(written *syntax.Rule, place string) *rule {
 	r := &rule{written: written, forbids: written.Cedar.Effect == ast.EffectForbid}
-	if r.id, _ = r.annotation("id"); r.id == "" {
+	if r.id, _ = r.annotation("id"); strings.TrimSpace(r.id) == "" {
 		r.id = place
 	}
 	r.description, _ = r.annotation("description")

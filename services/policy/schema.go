@@ -114,6 +114,12 @@ type actions struct {
 	pending map[types.EntityType]bool // for each declared server's type of action
 }
 
+// declares reports whether an action would be a tool of a declared server.
+func (a *actions) declares(uid types.EntityUID) bool {
+	_, declared := a.pending[uid.Type]
+	return declared
+}
+
 var fieldKinds = map[string]jsonKind{"string": jsonString, "long": jsonNumber, "bool": jsonBool}
 
 func newActions(options Options) (*actions, error) {
@@ -169,9 +175,8 @@ func (a *actions) schema(anyServer bool) (*dogwood.Schema, error) {
 		return nil, err
 	}
 	s := &dogwood.Schema{Actions: resolved, Events: events, Pending: func(uid types.EntityUID) bool {
-		_, declared := a.pending[uid.Type]
 		return resolved.Actions[uid].AppliesTo == nil &&
-			(declared || anyServer && uid.Type != boxActions && strings.HasSuffix(string(uid.Type), "::Action"))
+			(a.declares(uid) || anyServer && uid.Type != boxActions && strings.HasSuffix(string(uid.Type), "::Action"))
 	}}
 	for _, action := range a.all {
 		if action.isBasic() {

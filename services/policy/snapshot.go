@@ -27,7 +27,7 @@ func (e *Engine) Snapshot() []byte {
 		h.Flights[id] = s.act
 	}
 	line, err := json.Marshal(h, headerEncoding)
-	if err != nil || e.state.Err() != nil {
+	if err != nil || e.err() != nil {
 		return []byte("damaged\n")
 	}
 	return e.state.AppendSnapshot(append(line, '\n'))

@@ -32,20 +32,20 @@ type subject struct {
 }
 
 func (r *Rules) subject(id string, act *vocabulary.Act) *subject {
-	s := &subject{id: id, act: decomposed(act), uid: actionOf(act), arguments: document{text: act.Input.Fields}}
+	s := &subject{id: id, act: composed(act), uid: actionOf(act), arguments: document{text: act.Input.Fields}}
 	s.plan = r.plans[s.uid]
 	return s
 }
 
-// decomposed spells an act's paths with each accent apart from its letter, as their literals are. An
+// composed spells an act's paths with each accent joined to its letter, as their literals are. An
 // editor and a disk may each write "é" either way, and a forbid in the other form would miss its file.
-func decomposed(act *vocabulary.Act) *vocabulary.Act {
+func composed(act *vocabulary.Act) *vocabulary.Act {
 	in := &act.Input
-	if norm.NFD.IsNormalString(in.Path) && norm.NFD.IsNormalString(in.ProgramPath) && norm.NFD.IsNormalString(in.Cwd) {
+	if norm.NFC.IsNormalString(in.Path) && norm.NFC.IsNormalString(in.ProgramPath) && norm.NFC.IsNormalString(in.Cwd) {
 		return act
 	}
 	copied := *act
-	copied.Input.Path, copied.Input.ProgramPath, copied.Input.Cwd = norm.NFD.String(in.Path), norm.NFD.String(in.ProgramPath), norm.NFD.String(in.Cwd)
+	copied.Input.Path, copied.Input.ProgramPath, copied.Input.Cwd = norm.NFC.String(in.Path), norm.NFC.String(in.ProgramPath), norm.NFC.String(in.Cwd)
 	return &copied
 }
 
