@@ -78,22 +78,26 @@ func (c *Conn) Deliver(inbox string, reply []byte) error { return c.nats.Publish
 // Call sends a request, again until it is answered, and decodes the answer into
 // result, which may be nil. The receiver may hear a request more than once.
 func (c *Conn) Call(ctx context.Context, verb Verb, request, result any) error {
-	return c.call(ctx, c.newID(), verb, request, result)
+	_, err := c.call(ctx, c.newID(), verb, request, result)
+	return err
 }
 
 func (c *Conn) newID() string { return c.nonce + "." + strconv.FormatUint(c.counter.Add(1), 10) }
 
-func (c *Conn) call(ctx context.Context, id string, verb Verb, request, result any) error {
+// call also says how many times the request was sent.
+func (c *Conn) call(ctx context.Context, id string, verb Verb, request, result any) (sent int, err error) {
 	data, err := Marshal(request)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if len(data) > MaxMessage/4 {
-		return errTooLarge
+		return 0, errTooLarge
 	}
-	return c.await(ctx, id, Routes[verb].To[0], result, func(inbox string) error {
+	err = c.await(ctx, id, Routes[verb].To[0], result, func(inbox string) error {
+		sent++
 		return c.nats.PublishRequest(c.Identity.Subject(verb), inbox, data)
 	})
+	return sent, err
 }
 
 // Expect waits for a reply from historyd, to a request that send makes by other
@@ -112,13 +116,15 @@ func (c *Conn) await(ctx context.Context, id string, from Identity, result any, 
 
 	resend := time.NewTimer(resendAfter)
 	defer resend.Stop()
-	heard := time.Now()
+	// Silence is counted in waits, so the time that this process was stopped for is not held against another.
+	silence, wait := time.Duration(0), resendAfter
 	err := send(inbox)
 	for err == nil {
 		select {
 		case data := <-replies:
 			if len(data) == 0 { // the server says that nobody listens
-				resend.Reset(resendIfUnheard)
+				wait = resendIfUnheard
+				resend.Reset(wait)
 				continue
 			}
 			reply := envelope{Result: result}
@@ -131,12 +137,13 @@ func (c *Conn) await(ctx context.Context, id string, from Identity, result any, 
 			if !reply.Held {
 				return nil
 			}
-			heard = time.Now()
+			silence = 0
 		case <-resend.C:
-			if time.Since(heard) > Patience {
-				return fmt.Errorf("no answer came from %s in %v; see `box status`", from, Patience)
+			if silence += wait; silence > Patience {
+				return fmt.Errorf("%w from %s in %v; see `box status`", ErrNoAnswer, from, Patience)
 			}
-			resend.Reset(resendAfter)
+			wait = resendAfter
+			resend.Reset(wait)
 			err = send(inbox)
 		case <-ctx.Done():
 			err = context.Cause(ctx)
@@ -149,6 +156,9 @@ func (c *Conn) await(ctx context.Context, id string, from Identity, result any, 
 
 // A request leaves room for what the journal adds to it.
 var errTooLarge = fmt.Errorf("the request is over the limit of %d MiB", MaxMessage/4>>20)
+
+// ErrNoAnswer is the error of a request that may or may not have been heard.
+var ErrNoAnswer = errors.New("no answer came")
 
 // ErrClosed is the error of a request on a bus that has ended.
 var ErrClosed = errors.New("the box has ended")

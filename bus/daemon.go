@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"time"
 
 	"boxwood/services/link"
 )
@@ -71,11 +72,27 @@ func Main[Setup any](run func(*Daemon, *Setup) error) {
 		fmt.Fprintf(os.Stderr, "%s: %v\nbox-launch starts this program; run `box-launch box.toml`.\n", os.Args[0], err)
 		os.Exit(1)
 	}
+	go d.endWithBus()
 	if err := run(d, &setup); err != nil {
-		_ = d.link.Send(Notice{Error: err.Error()}) // if the launcher is gone, there is nobody to tell
-		os.Exit(1)
+		d.fail(err)
 	}
 	d.Close()
+}
+
+func (d *Daemon) fail(err error) {
+	_ = d.link.Send(Notice{Error: err.Error()}) // if the launcher is gone, there is nobody to tell
+	os.Exit(1)
+}
+
+// endWithBus ends a daemon that the bus has dropped, as it does one that stops
+// reading for long. The launcher starts another, with a new connection.
+func (d *Daemon) endWithBus() {
+	<-d.Closed()
+	select {
+	case <-d.done:
+	case <-time.After(time.Second):
+		d.fail(fmt.Errorf("%s lost its connection to the bus", d.Identity))
+	}
 }
 
 // Join takes up the descriptors that the launcher gave this process.

@@ -16,6 +16,9 @@ type Ask struct {
 	// All says that the acts happen together or not at all. The verdicts then
 	// end at the first denial, and fall short for no other reason.
 	All bool `json:"all,omitzero"`
+	// Holds is how many watched permits, from earlier requests, cannot end
+	// before this one is answered. No verdict waits for them.
+	Holds int `json:"holds,omitzero"`
 }
 
 // RequestID names the act at an index of the Ask with the given Message.Key.

@@ -10,8 +10,12 @@ import (
 	"boxwood/services/vocabulary"
 )
 
-// Outcomes that no rule reads gather for this long, and travel together.
-const gatherFor = 20 * time.Millisecond
+const (
+	// Outcomes that no rule reads gather for this long, and travel together.
+	gatherFor = 20 * time.Millisecond
+	// retryAfter is how long outcomes wait that could not be stored.
+	retryAfter = 250 * time.Millisecond
+)
 
 // A Mediator asks policyd before an act and reports after it. Every permit must
 // be reported once. It is safe for concurrent use.
@@ -48,9 +52,13 @@ func (m *Mediator) AskBatch(ctx context.Context, acts []vocabulary.Act) []vocabu
 // denied is -1. Otherwise it is the index of the refused act, whose verdict is
 // the last, and there is nothing to report.
 func (m *Mediator) AskAll(ctx context.Context, acts []vocabulary.Act) (verdicts []vocabulary.Verdict, denied int) {
-	for len(verdicts) < len(acts) {
+	for holds := 0; len(verdicts) < len(acts); {
 		rest := acts[len(verdicts):]
-		verdicts = append(verdicts, m.ask(ctx, Ask{Acts: rest[:min(len(rest), MaxActs)], All: true})...)
+		for _, verdict := range m.ask(ctx, Ask{Acts: rest[:min(len(rest), MaxActs)], All: true, Holds: holds}) {
+			if verdicts = append(verdicts, verdict); verdict.Watched {
+				holds++
+			}
+		}
 		if last := len(verdicts) - 1; !verdicts[last].Permit {
 			undone := make([]Outcome, last)
 			for i := range undone {
@@ -67,19 +75,28 @@ func (m *Mediator) ask(ctx context.Context, ask Ask) []vocabulary.Verdict {
 	id := m.conn.newID()
 	key := string(m.conn.Identity) + "." + id
 	verdicts := make([]vocabulary.Verdict, 0, len(ask.Acts))
-	err := m.conn.call(ctx, id, VerbAsk, ask, &verdicts)
+	sent, err := m.conn.call(ctx, id, VerbAsk, ask, &verdicts)
+	if sent == 0 && len(ask.Acts) > 1 {
+		// It is too large, or one act cannot be encoded.
+		ask.Acts = ask.Acts[:len(ask.Acts)/2]
+		return m.ask(ctx, ask)
+	}
 	if err == nil && (len(verdicts) == 0 || len(verdicts) > len(ask.Acts)) {
 		err = errors.New("the verdicts do not match the request")
 	}
 	if err != nil {
-		// A permit may have been stored all the same, or the request still be held.
-		for i := range ask.Acts {
-			m.gather(Outcome{ID: RequestID(key, i), Ending: vocabulary.Error})
-		}
-		return []vocabulary.Verdict{vocabulary.Fault(err)}
+		verdicts = append(verdicts[:0], vocabulary.Fault(err))
 	}
 	for i := range verdicts {
 		verdicts[i].ID = RequestID(key, i)
+	}
+	if err != nil || sent > 1 {
+		// A permit may have been stored that was not in the reply, or the request still be held.
+		for i := range ask.Acts {
+			if i >= len(verdicts) || !verdicts[i].Permit {
+				m.gather(gatherFor, Outcome{ID: RequestID(key, i), Ending: vocabulary.Error})
+			}
+		}
 	}
 	return verdicts
 }
@@ -89,7 +106,7 @@ func (m *Mediator) ask(ctx context.Context, ask Ask) []vocabulary.Verdict {
 // kept from the agent. Either way they are sent until they are acknowledged.
 func (m *Mediator) Report(outcomes ...Outcome) error {
 	if !slices.ContainsFunc(outcomes, func(o Outcome) bool { return o.watched }) {
-		m.gather(outcomes...)
+		m.gather(gatherFor, outcomes...)
 		return nil
 	}
 	return m.send(outcomes)
@@ -107,27 +124,29 @@ func (m *Mediator) Flush() {
 }
 
 func (m *Mediator) send(outcomes []Outcome) error {
-	for len(outcomes) > 0 {
-		n := min(len(outcomes), MaxActs)
-		if err := m.conn.Call(context.Background(), VerbOutcome, outcomes[:n], nil); err != nil {
-			if errors.Is(err, errTooLarge) {
-				for i := range outcomes[:n] {
-					outcomes[i] = Outcome{ID: outcomes[i].ID, Ending: vocabulary.Unknown}
-				}
-			}
-			m.gather(outcomes...)
+	for n := MaxActs; len(outcomes) > 0; {
+		n = min(n, len(outcomes))
+		switch sent, err := m.conn.call(context.Background(), m.conn.newID(), VerbOutcome, outcomes[:n], nil); {
+		case err == nil:
+			outcomes, n = outcomes[n:], 2*n
+		case sent > 0:
+			m.gather(retryAfter, outcomes...)
 			return err
+		case n > 1:
+			n /= 2
+		default:
+			// Its output is too large or cannot be encoded. It must not hold up the others.
+			outcomes[0] = Outcome{ID: outcomes[0].ID, Ending: vocabulary.Unknown}
 		}
-		outcomes = outcomes[n:]
 	}
 	return nil
 }
 
-func (m *Mediator) gather(outcomes ...Outcome) {
+func (m *Mediator) gather(wait time.Duration, outcomes ...Outcome) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.unsent = append(m.unsent, outcomes...)
 	if m.timer == nil && len(m.unsent) > 0 {
-		m.timer = time.AfterFunc(gatherFor, m.Flush)
+		m.timer = time.AfterFunc(wait, m.Flush)
 	}
 }

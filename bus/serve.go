@@ -3,6 +3,7 @@ package bus
 import (
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/nats-io/nats.go"
 )
@@ -43,9 +44,9 @@ func (c *Conn) Listen(verbs ...Verb) (<-chan *nats.Msg, error) {
 }
 
 // Serve answers each request of a verb in a goroutine of its own. While the
-// handler runs, the sender is kept waiting and the request is not run again.
+// handler runs, the sender is kept waiting. A request that is sent again is not run again.
 func Serve[Request, Reply any](c *Conn, verb Verb, handle func(Identity, Request) (Reply, error)) error {
-	var running sync.Map
+	var replies sync.Map // inbox -> []byte
 	answer := func(message Message) []byte {
 		var request Request
 		if err := Unmarshal(message.Data, &request); err != nil {
@@ -64,13 +65,16 @@ func Serve[Request, Reply any](c *Conn, verb Verb, handle func(Identity, Request
 			return
 		}
 		// A reply that cannot be delivered is asked for again.
-		if _, again := running.LoadOrStore(message.Inbox, true); again {
-			_ = c.Deliver(message.Inbox, []byte(Holding))
+		inbox := message.Inbox
+		if reply, again := replies.LoadOrStore(inbox, []byte(Holding)); again {
+			_ = c.Deliver(inbox, reply.([]byte))
 			return
 		}
 		go func() {
-			defer running.Delete(message.Inbox)
-			_ = c.Deliver(message.Inbox, answer(message))
+			reply := answer(message)
+			replies.Store(inbox, reply)
+			_ = c.Deliver(inbox, reply)
+			time.AfterFunc(Patience, func() { replies.Delete(inbox) })
 		}()
 	})
 	return err

@@ -1,9 +1,20 @@
 package ledger
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+
 	"boxwood/bus"
 	"boxwood/services/policy"
 )
+
+// Digest tells one recorded policy from another.
+func Digest(p *bus.Policy) string {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(p) // it holds only text and flags
+	return hex.EncodeToString(hash.Sum(nil))
+}
 
 // Inputs gives what policy.Load takes for a policy as it is recorded, with the
 // MCP tools known so far.

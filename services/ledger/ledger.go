@@ -4,6 +4,7 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 
 	"boxwood/bus"
@@ -22,8 +23,18 @@ type Ledger struct {
 	Engine *policy.Engine `json:"-"`
 	// Open holds the decisions of the permits in flight, by request ID.
 	Open map[string]*bus.Entry `json:"open"`
-	// RunStart is the time of the last start of the box.
-	RunStart int64 `json:"run_start"`
+	Run
+	// Time and Date are the box's clock and the machine's at the last entry.
+	Time int64 `json:"time"`
+	Date int64 `json:"date"`
+}
+
+// Run is what the history says of the last run.
+type Run struct {
+	RunStart int64                 `json:"run_start"`
+	Policy   string                `json:"policy"` // the Digest of the rules in force
+	Tools    map[string]*bus.Tools `json:"tools,omitempty"`
+	Paused   bool                  `json:"paused,omitzero"`
 }
 
 // New returns the ledger of an empty history.
@@ -33,6 +44,7 @@ func New(rules *policy.Rules) *Ledger {
 
 // Apply adds an entry, which the ledger may keep.
 func (l *Ledger) Apply(entry *bus.Entry) {
+	l.reach(entry)
 	switch {
 	case entry.Kind == bus.KindDecision && entry.Act != nil && entry.Verdict != nil:
 		l.Engine.Apply(entry.Time, entry.ID, entry.Act, entry.Verdict.Permit)
@@ -42,15 +54,40 @@ func (l *Ledger) Apply(entry *bus.Entry) {
 			delete(l.Open, entry.ID)
 			l.Engine.Settle(entry.Time, entry.ID, policy.Outcome{Ending: entry.Ending, Output: entry.Output})
 		}
-	case entry.Control != nil && entry.Control.Operation == bus.BoxStarted:
-		l.RunStart = entry.Time
-		l.Engine.StartRun(entry.Time)
+	case entry.Control != nil:
+		l.control(entry.Time, entry.Control)
 	}
+}
+
+func (l *Ledger) control(now int64, control *bus.Control) {
+	switch operation := control.Operation; {
+	case operation == bus.BoxStarted:
+		l.Run = Run{RunStart: now}
+		l.Engine.StartRun(now)
+	case operation == bus.BoxPaused || operation == bus.BoxResumed:
+		l.Paused = operation == bus.BoxPaused
+	case operation == bus.PolicyInstalled && control.Policy != nil:
+		l.Policy = Digest(control.Policy)
+	case control.Tools != nil:
+		l.Tools, _ = WithTools(l.Tools, control.Tools)
+	}
+}
+
+func (l *Ledger) reach(entry *bus.Entry) { l.Time, l.Date = entry.Time, cmp.Or(entry.Wall, entry.Time) }
+
+// TimeAt is the box's time at a date, where only the date tells how long it has been since the last
+// entry. It takes the shortest time that either clock allows, so that no window ends early.
+func (l *Ledger) TimeAt(date int64) int64 {
+	passed := max(date-max(l.Date, l.Time), 0)
+	if passed > int64(l.Rules.Horizon()) {
+		return date // every window is empty, so the clocks may agree again
+	}
+	return l.Time + passed
 }
 
 // Decided adds a decision that the engine has just made itself.
 func (l *Ledger) Decided(entry *bus.Entry) {
-	if entry.Verdict.Permit {
+	if l.reach(entry); entry.Verdict.Permit {
 		l.Open[entry.ID] = entry
 	}
 }

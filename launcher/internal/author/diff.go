@@ -152,7 +152,7 @@ func (x *differ) decide(w *waiter, final bool) bool {
 }
 
 func (x *differ) compare(entry *bus.Entry, now policy.Decision) {
-	if entry.Time < x.since {
+	if entry.Date().UnixNano() < x.since {
 		return
 	}
 	x.Decisions++

@@ -66,6 +66,8 @@ func findDecision(ctx context.Context, store history.Dir, name string) (found re
 			return found, err
 		case entry.Control != nil && entry.Control.Policy != nil && entry.Control.Operation == bus.PolicyInstalled:
 			current.policy = entry.Control.Policy
+		case entry.Control != nil && entry.Control.Operation == bus.BoxStarted:
+			current.tools = nil
 		case entry.Control != nil && entry.Control.Tools != nil:
 			current.tools, _ = ledger.WithTools(current.tools, entry.Control.Tools)
 		case entry.Act == nil || entry.Verdict == nil:
@@ -92,7 +94,7 @@ func ExplainRecorded(ctx context.Context, store history.Dir, name string, draft 
 		return nil, err
 	}
 	entry := found.entry
-	x := &Explanation{Seq: entry.Seq, Time: time.Unix(0, entry.Time), Act: entry.Act}
+	x := &Explanation{Seq: entry.Seq, Time: entry.Date(), Act: entry.Act}
 	d := &Draft{Tools: found.tools}
 	if found.policy != nil {
 		d.Policy = *found.policy
@@ -123,8 +125,8 @@ func (d *Draft) ExplainImagined(ctx context.Context, store history.Dir, words []
 	if err != nil {
 		return nil, err
 	}
-	stamp := max(now.UnixNano(), past.last+1)
-	x := &Explanation{Time: time.Unix(0, stamp), Act: act}
+	stamp := past.TimeAt(now.UnixNano()) + 1
+	x := &Explanation{Time: now, Act: act}
 	if past.stopped {
 		past.Engine.StartRun(stamp)
 		x.Notes = append(x.Notes, "The box is not running, so this is for the start of its next run.")
@@ -152,7 +154,6 @@ func (x *Explanation) conclude(decision policy.Decision) {
 type relived struct {
 	*ledger.Ledger
 	events  map[int64]Event // those that a rule may read, by stamp
-	last    int64
 	stopped bool
 }
 
@@ -180,7 +181,6 @@ func (d *Draft) relive(ctx context.Context, store history.Dir, act *vocabulary.A
 }
 
 func (p *relived) remember(entry *bus.Entry) {
-	p.last = entry.Time
 	var what string
 	switch open := p.Open[entry.ID]; {
 	case entry.Control != nil:
@@ -191,7 +191,7 @@ func (p *relived) remember(entry *bus.Entry) {
 		what = describe(open.Act) + ": " + describeOutcome(open.Act, entry)
 	}
 	if what != "" {
-		p.events[entry.Time] = Event{entry.Seq, time.Unix(0, entry.Time), what}
+		p.events[entry.Time] = Event{entry.Seq, entry.Date(), what}
 	}
 }
 

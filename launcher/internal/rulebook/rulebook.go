@@ -139,7 +139,15 @@ func (b *Book) setOverlay(_ bus.Identity, overlay bus.Overlay) (bus.Loaded, erro
 func (b *Book) install(own, overlay string) (loaded bus.Loaded, err error) {
 	next := *b.Setup()
 	next.Policy = b.policy(own, overlay, next.Policy.Observe)
-	if err = b.conn.Call(context.Background(), bus.VerbRules, next.Policy, &loaded); err == nil {
+	// Rules that were sent may take effect whenever policyd hears them. So they are
+	// sent only to one that answers, and then until it says which are in force.
+	if err = b.conn.Call(context.Background(), bus.VerbHalt, next.Halt, nil); err != nil {
+		return loaded, err
+	}
+	for err = bus.ErrNoAnswer; errors.Is(err, bus.ErrNoAnswer); {
+		err = b.conn.Call(context.Background(), bus.VerbRules, next.Policy, &loaded)
+	}
+	if err == nil {
 		b.own, b.overlay = own, overlay
 		b.setup.Store(&next)
 	}

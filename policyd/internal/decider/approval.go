@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"time"
 
 	"boxwood/bus"
@@ -21,9 +22,10 @@ func (d *decider) hold(r *request, act *vocabulary.Act, decision policy.Decision
 	case r.held == nil && len(d.held()) >= mostHeld:
 		r.refuse(because(decision.Verdict, fmt.Sprintf("%d requests already wait for approval.", mostHeld)))
 		return false
-	case r.held == nil:
-		sum := sha256.Sum256([]byte(r.id()))
-		r.deadline, r.refusal = now.Add(d.setup.ApprovalTimeout), decision.Verdict
+	case r.held == nil || !covers(r.refusal.Rules, decision.Verdict.Rules):
+		// A further reason makes it another question, which an answer to the first does not settle.
+		sum := sha256.Sum256(fmt.Append(nil, r.id(), decision.Verdict.Rules))
+		r.deadline, r.refusal, r.answerer = now.Add(d.setup.ApprovalTimeout), decision.Verdict, ""
 		r.held = &bus.Held{
 			ID: hex.EncodeToString(sum[:4]), Act: *act, Rule: decision.Verdict.Rules[0], Why: decision.Why,
 			Since: now.UnixNano(), Expires: r.deadline.UnixNano(),
@@ -36,6 +38,10 @@ func (d *decider) hold(r *request, act *vocabulary.Act, decision policy.Decision
 		return false
 	}
 	return true
+}
+
+func covers(rules, others []string) bool {
+	return !slices.ContainsFunc(others, func(rule string) bool { return !slices.Contains(rules, rule) })
 }
 
 func because(denial vocabulary.Verdict, reason string) vocabulary.Verdict {
@@ -65,7 +71,7 @@ func (d *decider) pending(bus.Identity, bus.None) ([]*bus.Held, error) {
 }
 
 // answer releases or denies one held request. An approval lifts the forbids
-// marked @ask for that very request; the other rules decide it afresh.
+// that the person was shown, for that very request; the other rules decide it afresh.
 func (d *decider) answer(_ bus.Identity, answer bus.Answer) (*vocabulary.Verdict, error) {
 	for _, r := range d.held() {
 		if r.held.ID != answer.ID {
@@ -73,7 +79,7 @@ func (d *decider) answer(_ bus.Identity, answer bus.Answer) (*vocabulary.Verdict
 		}
 		r.held, r.deadline, r.answerer = nil, time.Time{}, answer.By
 		if answer.Approve {
-			r.mode = policy.Approved
+			r.mode, r.approved = 0, r.refusal.Rules
 		} else {
 			r.refuse(because(r.refusal, "A person denied this."))
 		}

@@ -1,8 +1,6 @@
 package decider
 
 import (
-	"time"
-
 	"golang.org/x/sys/unix"
 
 	"boxwood/bus"
@@ -15,12 +13,12 @@ type clock struct {
 	last int64
 }
 
-func newClock(boot string, head *bus.Head) clock {
+// newClock goes on with the history's clock or, in a new boot, starts at a time.
+func newClock(boot string, head *bus.Head, start int64) clock {
 	if boot != "" && head.Clock.Boot == boot {
 		return clock{Clock: head.Clock, last: head.Time}
 	}
-	start := max(time.Now().UnixNano(), head.Time)
-	return clock{Clock: bus.Clock{Boot: boot, Offset: start - uptime()}, last: head.Time}
+	return clock{Clock: bus.Clock{Boot: boot, Offset: max(start, head.Time) - uptime()}, last: head.Time}
 }
 
 func (c *clock) now() int64 {

@@ -24,18 +24,25 @@ func (d *decider) note(from bus.Identity, note bus.Control) (bus.None, error) {
 
 // install swaps the rules between two decisions, or leaves the old ones.
 func (d *decider) install(_ bus.Identity, next bus.Policy) (bus.Loaded, error) {
-	rules, err := ledger.Load(&next, d.tools)
+	oldRules, oldPolicy := d.rules, d.setup.Policy
+	rules, err := ledger.Load(&next, d.ledger.Tools)
 	if err == nil {
 		err = d.adopt(rules)
+	}
+	if err == nil {
+		d.setup.Policy = next
+		d.recordPolicy()
+		if err = d.barrier(); err != nil {
+			d.rules, d.setup.Policy = oldRules, oldPolicy
+			d.reopen()
+		}
 	}
 	if err != nil {
 		d.control(bus.Control{Operation: bus.PolicyRefused, Detail: err.Error()})
 		return bus.Loaded{}, err
 	}
-	d.setup.Policy = next
-	d.recordPolicy()
 	for _, r := range d.waiting {
-		r.mode &^= policy.Approved // it was given under the old rules
+		r.approved = nil // it was given under the old rules
 	}
 	if d.journal.snapshotDue(atRest) {
 		d.snapshot()
@@ -43,21 +50,23 @@ func (d *decider) install(_ bus.Identity, next bus.Policy) (bus.Loaded, error) {
 	return bus.Loaded{Warnings: rules.Warnings()}, nil
 }
 
+// adopt puts rules in force, or changes nothing.
 func (d *decider) adopt(rules *policy.Rules) error {
-	old := d.rules
-	d.rules = rules
-	if rules.Key() == old.Key() && rules.Horizon() == old.Horizon() && d.ledger.Switch(rules) == nil {
-		return nil
+	if rules.Key() != d.rules.Key() || d.ledger.Switch(rules) != nil {
+		// New questions about the past are answered from the retained history.
+		if err := d.barrier(); err != nil {
+			return err
+		}
+		state, err := d.restore(rules, d.since(rules))
+		if err != nil {
+			return err
+		}
+		state.Run, state.Open = d.ledger.Run, d.ledger.Open // their entries may have been pruned
+		d.ledger = state
 	}
-	// New questions about the past are answered from the retained history.
-	err := d.barrier()
-	if err == nil {
-		err = d.open()
-	}
-	if err != nil {
-		d.rules = old
-	}
-	return err
+	d.rules, d.journal.retainedUntil = rules, 0
+	d.retain()
+	return nil
 }
 
 func (d *decider) learnTools(_ bus.Identity, offered bus.Tools) (bus.ToolsReply, error) {
@@ -65,7 +74,7 @@ func (d *decider) learnTools(_ bus.Identity, offered bus.Tools) (bus.ToolsReply,
 	if !slices.Contains(d.setup.Policy.Servers, offered.Server) {
 		return reply, fmt.Errorf("box.toml declares no MCP server %q", offered.Server)
 	}
-	if tools, news := ledger.WithTools(d.tools, &offered); news != nil {
+	if tools, news := ledger.WithTools(d.ledger.Tools, &offered); news != nil {
 		known := d.rules.Warnings()
 		rules, err := ledger.Load(&d.setup.Policy, tools)
 		if err == nil {
@@ -76,7 +85,6 @@ func (d *decider) learnTools(_ bus.Identity, offered bus.Tools) (bus.ToolsReply,
 			d.warn(fmt.Sprintf("the policy does not fit the tools of %s, so calls to them are refused:\n%v", offered.Server, err))
 			return reply, err
 		}
-		d.tools = tools
 		d.control(bus.Control{Operation: bus.SchemaInstalled, Subject: offered.Server, Tools: news})
 		for _, warning := range rules.Warnings() {
 			if !slices.Contains(known, warning) {
@@ -104,22 +112,33 @@ func (d *decider) halt(from bus.Identity, halt bus.Halt) (bus.None, error) {
 		return bus.None{}, fmt.Errorf("%s may only stop the box", from)
 	}
 	was := d.setup.Halt
-	halt.Stopped = halt.Stopped || was.Stopped
-	d.setup.Halt = halt
-	switch {
-	case halt.Stopped:
+	if was.Stopped {
+		return bus.None{}, nil
+	}
+	switch d.setup.Halt = halt; {
 	case halt.Paused && !was.Paused:
-		d.control(bus.Control{Operation: bus.BoxPaused, Subject: halt.By})
+		d.pausedAt = time.Now()
 	case !halt.Paused && was.Paused:
+		d.postpone(time.Since(d.pausedAt))
+	}
+	d.recordPause()
+	return bus.None{}, nil
+}
+
+func (d *decider) recordPause() {
+	switch halt := d.setup.Halt; {
+	case halt.Stopped || halt.Paused == d.ledger.Paused:
+	case halt.Paused:
+		d.control(bus.Control{Operation: bus.BoxPaused, Subject: halt.By})
+	default:
 		d.control(bus.Control{Operation: bus.BoxResumed, Subject: halt.By})
 	}
-	return bus.None{}, nil
 }
 
 func (d *decider) finish(_ bus.Identity, finish bus.Finish) (bus.None, error) {
 	d.setup.Halt.Stopped = true
 	d.resume()
-	d.abandon("")
+	d.abandon(all)
 	detail := strings.TrimSuffix("status "+strconv.Itoa(finish.Status)+": "+finish.Reason, ": ")
 	d.control(bus.Control{Operation: bus.BoxStopped, Subject: d.setup.Halt.By, Detail: detail})
 	if d.journal.snapshotDue(atRest) {

@@ -6,24 +6,20 @@ package decider
 
 import (
 	"fmt"
+	"runtime/debug"
 	"time"
-
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"boxwood/bus"
 	"boxwood/services/ledger"
 	"boxwood/services/policy"
+	"boxwood/services/vocabulary"
 )
-
-// remembered is how many replies are kept for requests that are sent again.
-const remembered = 4096
 
 // A decider belongs to one goroutine.
 type decider struct {
 	daemon  *bus.Daemon
 	setup   *bus.PolicydSetup
 	rules   *policy.Rules
-	tools   map[string]*bus.Tools
 	ledger  *ledger.Ledger
 	journal journal
 	clock   clock
@@ -31,7 +27,11 @@ type decider struct {
 	waiting  []*request // oldest first
 	byKey    map[string]*request
 	wake     *time.Timer
-	replies  *simplelru.LRU[string, []byte]
+	pausedAt time.Time
+	// A request that is sent again gets the reply that it got. One from before
+	// this epoch gets the permits in flight and the denials that were stored.
+	replies  recent[[]byte]
+	denials  recent[*vocabulary.Verdict]
 	redeemed map[string]bool
 	speakers map[bus.Identity]string // the connection on which each mediator last asked
 	dead     map[string]bool         // connections whose mediator has gone
@@ -42,14 +42,11 @@ type decider struct {
 // Run serves until the launcher ends the daemon.
 func Run(daemon *bus.Daemon, setup *bus.PolicydSetup) error {
 	d := &decider{
-		daemon: daemon, setup: setup, tools: map[string]*bus.Tools{}, byKey: map[string]*request{},
+		daemon: daemon, setup: setup, byKey: map[string]*request{},
 		wake: time.NewTimer(time.Hour), redeemed: map[string]bool{}, reserved: make(chan reservation),
 		speakers: map[bus.Identity]string{}, dead: map[string]bool{}, warned: map[string]bool{},
 	}
 	var err error
-	if d.replies, err = simplelru.NewLRU[string, []byte](remembered, nil); err != nil {
-		return err
-	}
 	if d.rules, err = ledger.Load(&setup.Policy, nil); err != nil {
 		return err
 	}
@@ -69,19 +66,43 @@ func Run(daemon *bus.Daemon, setup *bus.PolicydSetup) error {
 	for {
 		select {
 		case raw := <-messages:
-			d.hear(bus.Open(raw))
+			message := bus.Open(raw)
+			d.turn(message.Inbox, func() { d.hear(message) })
 		case <-d.wake.C:
-			d.resume()
+			d.turn("", d.resume)
 		case answer := <-d.reserved:
-			d.reservationArrived(answer)
+			d.turn("", func() { d.reservationArrived(answer) })
 		case <-d.journal.ended:
-			d.reopen()
+			d.turn("", d.reopen)
 		case <-daemon.Done():
 			return nil
 		}
-		if d.journal.snapshotDue(duringRun) {
-			d.snapshot()
+	}
+}
+
+// turn does one piece of work. If that panics, it fails the requests that may
+// be the cause, or they would be sent again and end each new policyd in turn.
+func (d *decider) turn(inbox string, work func()) {
+	defer func() {
+		cause := recover()
+		if cause == nil {
+			return
 		}
+		d.warn(fmt.Sprintf("a fault in policyd denied a request; please report it: %v\n%s", cause, debug.Stack()))
+		inboxes := []string{inbox}
+		for _, r := range d.waiting {
+			inboxes = append(inboxes, r.inbox)
+		}
+		d.waiting = nil
+		clear(d.byKey)
+		d.reopen()
+		for _, inbox := range inboxes {
+			d.reply(inbox, bus.Failure(fmt.Errorf("a fault in policyd: %v", cause)))
+		}
+	}()
+	d.retain()
+	if work(); d.journal.snapshotDue(duringRun) {
+		d.snapshot()
 	}
 }
 
@@ -90,7 +111,7 @@ func (d *decider) hear(message bus.Message) {
 	if message.Inbox == "" {
 		return
 	}
-	if reply, ok := d.replies.Peek(message.Inbox); ok {
+	if reply, ok := d.replies.get(message.Inbox); ok {
 		d.journal.flush(message.Inbox, reply)
 		return
 	}
@@ -155,10 +176,7 @@ func (d *decider) keepWaiting(inbox string) (stop func()) {
 }
 
 func (d *decider) reply(inbox string, reply []byte) {
-	// A large reply is a batch of verdicts, whose permits the ledger remembers.
-	if len(reply) <= 1024 {
-		d.replies.Add(inbox, reply)
-	}
+	d.replies.add(inbox, reply, len(reply))
 	d.journal.flush(inbox, reply)
 }
 

@@ -17,6 +17,7 @@ type journal struct {
 	ended chan struct{} // closed with the epoch's socket
 	batch bus.Batch
 
+	retainedUntil int64 // when historyd must be told again what to keep
 	snapshotSeq   uint64
 	snapshotBytes int
 }
@@ -74,7 +75,7 @@ type pace struct{ entries, bytesPerEntry int }
 
 var (
 	duringRun = pace{entries: 50_000, bytesPerEntry: 64}
-	atRest    = pace{entries: 128, bytesPerEntry: 8192}
+	atRest    = pace{entries: 32, bytesPerEntry: 8192}
 )
 
 func (j *journal) snapshotDue(p pace) bool {

@@ -47,27 +47,39 @@ func (d *decider) settle(permit *bus.Entry, outcome bus.Outcome) {
 	d.settleShares(permit, entry)
 }
 
-func (d *decider) openPermits(prefix string) []*bus.Entry {
+// abandon ends some of the permits in flight as unknown.
+func (d *decider) abandon(which func(id string) bool) {
 	var permits []*bus.Entry
 	for id, permit := range d.ledger.Open {
-		if strings.HasPrefix(id, prefix) {
+		if which(id) {
 			permits = append(permits, permit)
 		}
 	}
 	slices.SortFunc(permits, func(a, b *bus.Entry) int { return cmp.Compare(a.Seq, b.Seq) })
-	return permits
+	for _, permit := range permits {
+		d.settle(permit, bus.Outcome{ID: permit.ID, Ending: vocabulary.Unknown})
+	}
 }
+
+func all(string) bool { return true }
 
 func (d *decider) gone(_ bus.Identity, gone bus.Gone) (bus.None, error) {
 	d.dead[d.speakers[gone.Mediator]] = true
-	prefix := string(gone.Mediator) + "."
+	d.bury(gone.Mediator, "none")
+	return bus.None{}, nil
+}
+
+// bury ends a mediator's requests and permits, but for those whose ID begins with living.
+func (d *decider) bury(mediator bus.Identity, living string) {
+	isDead := func(id string) bool {
+		return strings.HasPrefix(id, string(mediator)+".") && !strings.HasPrefix(id, living)
+	}
 	for _, r := range slices.Clone(d.waiting) {
-		if strings.HasPrefix(r.key, prefix) {
+		if isDead(r.key) {
 			d.withdraw(r)
 		}
 	}
-	d.abandon(prefix)
-	return bus.None{}, nil
+	d.abandon(isDead)
 }
 
 func (d *decider) redeem(_ bus.Identity, redeem bus.Redeem) (*vocabulary.Act, error) {

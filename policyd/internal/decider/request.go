@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"boxwood/bus"
+	"boxwood/services/ledger"
 	"boxwood/services/policy"
 	"boxwood/services/vocabulary"
 )
@@ -28,7 +29,8 @@ type step struct {
 	deadline time.Time // of the present wait
 	held     *bus.Held // set while it waits for a person
 	mode     policy.Mode
-	refusal  vocabulary.Verdict // for the mode Refused
+	refusal  vocabulary.Verdict // for the mode Refused, or what a person was asked to lift
+	approved []string           // the rules marked @ask that a person has lifted
 	answerer string
 	share    shareState
 }
@@ -39,13 +41,27 @@ func (r *request) refuse(verdict vocabulary.Verdict) {
 	r.mode, r.refusal = policy.Refused, verdict
 }
 
+// rewind takes back the permits that did not reach the disk.
+func (r *request) rewind(state *ledger.Ledger) {
+	for i := range r.verdicts {
+		if state.Open[bus.RequestID(r.key, i)] == nil {
+			r.verdicts, r.step = r.verdicts[:i], step{}
+			return
+		}
+	}
+}
+
 func (d *decider) ask(message bus.Message) {
 	r := &request{key: message.Key(), inbox: message.Inbox}
 	speaker := r.key[:strings.LastIndexByte(r.key, '.')]
 	if d.dead[speaker] {
 		return
 	}
-	d.speakers[message.From] = speaker
+	if d.speakers[message.From] != speaker {
+		// The launcher's word that the last one has gone may have found no policyd.
+		d.speakers[message.From] = speaker
+		d.bury(message.From, speaker+".")
+	}
 	if d.byKey[r.key] != nil {
 		_ = d.daemon.Deliver(r.inbox, []byte(bus.Holding)) // if it is lost, the mediator asks again
 		return
@@ -72,6 +88,7 @@ func (r *request) read(message bus.Message) error {
 			return fmt.Errorf("%s may not raise %q", message.From, r.Acts[i].Action)
 		}
 	}
+	r.verdicts = make([]vocabulary.Verdict, 0, len(r.Acts))
 	return nil
 }
 
@@ -102,19 +119,25 @@ func (r *request) mayWait() bool { return r.All || len(r.verdicts) == 0 }
 // decide gives the verdict on a request's next act, unless that has to wait.
 func (d *decider) decide(r *request) (vocabulary.Verdict, bool) {
 	id, act := r.id(), &r.Acts[len(r.verdicts)]
+	denial, _ := d.denials.get(id)
 	switch permit := d.ledger.Open[id]; {
+	case denial != nil:
+		return *denial, true // the first reply was lost
 	case d.setup.Halt.Stopped:
 		r.refuse(vocabulary.Verdict{Cause: vocabulary.Enforcement, Rules: []string{"enforcement:stopped"}, Description: "The box has been stopped."})
 	case d.setup.Halt.Paused:
 		return vocabulary.Verdict{}, false
 	case permit != nil:
-		return *permit.Verdict, true // the first reply was lost
+		return *permit.Verdict, true
 	}
 	if r.mode != policy.Refused && !d.reserve(r, act) {
 		return vocabulary.Verdict{}, false
 	}
 	now := d.clock.now()
 	decision := d.ledger.Engine.Decide(now, id, act, r.mode)
+	if decision.Status == policy.Ask && r.approved != nil && covers(r.approved, decision.Verdict.Rules) {
+		decision = d.ledger.Engine.Decide(now, id, act, r.mode|policy.Approved)
+	}
 	if decision.Status != policy.Decided {
 		if r.mayWait() && !d.wait(r, act, decision) {
 			return d.decide(r)
@@ -161,6 +184,7 @@ func (d *decider) wait(r *request, act *vocabulary.Act, decision policy.Decision
 func (d *decider) othersInFlight(r *request) bool {
 	stuck := 0
 	count := func(r *request) {
+		stuck += r.Holds
 		for _, verdict := range r.verdicts {
 			if verdict.Permit && verdict.Watched {
 				stuck++
@@ -192,6 +216,18 @@ func (d *decider) resume() {
 func (d *decider) forget(r *request) {
 	delete(d.byKey, r.key)
 	d.waiting = slices.DeleteFunc(d.waiting, func(other *request) bool { return other == r })
+}
+
+// postpone gives back the time of a pause to the requests that waited before it.
+func (d *decider) postpone(pause time.Duration) {
+	for _, r := range d.waiting {
+		if !r.deadline.IsZero() {
+			r.deadline = r.deadline.Add(pause)
+		}
+		if r.held != nil {
+			r.held.Expires = r.deadline.UnixNano()
+		}
+	}
 }
 
 // rearm sets the timer for the first deadline. In a pause, none runs out.

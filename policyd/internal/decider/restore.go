@@ -11,21 +11,24 @@ import (
 	"boxwood/bus"
 	"boxwood/services/ledger"
 	"boxwood/services/link"
-	"boxwood/services/vocabulary"
+	"boxwood/services/policy"
 )
 
-// longestAct is how far before a window a rebuild begins, in order to meet the
-// requests of the outcomes that fall inside it.
-const longestAct = 24 * time.Hour
+const (
+	// longestAct is how far before a window a rebuild begins, in order to meet
+	// the requests of the outcomes that fall inside it.
+	longestAct = 24 * time.Hour
+	retainFor  = time.Hour
+)
 
-// open starts an epoch, and takes the state from the disk. If this run is new
-// to the history, it records the start.
+// open starts an epoch, takes the state from the disk, and records whatever of
+// the launcher's orders the disk lacks.
 func (d *decider) open() error {
 	if d.journal.epoch != nil {
 		d.journal.epoch.Close()
 	}
 	var head bus.Head
-	epoch, err := d.askHistory(bus.JournalRequest{Open: &bus.Retain{Horizon: int64(d.rules.Horizon() + longestAct)}}, &head)
+	epoch, err := d.askHistory(bus.JournalRequest{Open: d.needs(time.Now().UnixNano(), 0)}, &head)
 	if err != nil {
 		return err
 	}
@@ -33,29 +36,83 @@ func (d *decider) open() error {
 		epoch.Close()
 		return errors.New(head.Error)
 	}
-	d.journal, d.clock = newJournal(d.daemon.Conn, epoch, &head), newClock(d.setup.Boot, &head)
-	if err := d.restore(&head); err != nil {
+	d.journal = newJournal(d.daemon.Conn, epoch, &head)
+	resumed := head.Run == d.setup.Run.ID
+	var since int64
+	if !resumed {
+		since = d.rules.Oldest(head.Time, head.Time) - int64(longestAct)
+	} else if d.ledger != nil {
+		since = d.since(d.rules)
+	}
+	state, err := d.restore(d.rules, since)
+	if err != nil {
 		epoch.Close()
 		return err
 	}
-	d.replies.Purge()
-	for _, r := range d.waiting {
-		r.verdicts = nil // the permits that reached the disk are found again
-	}
-	if head.Run != d.setup.Run.ID {
-		d.abandon("")
+	d.ledger, d.replies = state, recent[[]byte]{}
+	d.clock = newClock(d.setup.Boot, &head, state.TimeAt(time.Now().UnixNano()))
+	if resumed {
+		d.journal.batch.Sync = true // historyd may have ended between a write and its sync
+		d.recallTools()
+	} else {
+		d.abandon(all)
 		d.control(bus.Control{Operation: bus.BoxStarted, Run: &d.setup.Run, Clock: &d.clock.Clock})
+	}
+	if state.Policy != ledger.Digest(&d.setup.Policy) {
 		d.recordPolicy()
 	}
+	d.recordPause()
+	for _, r := range d.waiting {
+		r.rewind(state)
+	}
+	d.retain()
 	return nil
+}
+
+// recallTools gives the rules the MCP tools that the history has. Should that
+// fail, calls to them are pending, and mcpd offers them again.
+func (d *decider) recallTools() {
+	if d.ledger.Tools == nil && len(d.setup.Policy.Servers) == 0 {
+		return
+	}
+	if rules, err := ledger.Load(&d.setup.Policy, d.ledger.Tools); err == nil && d.ledger.Switch(rules) == nil {
+		d.rules = rules
+	} else {
+		d.ledger.Tools = nil
+	}
+}
+
+// since is the time from which the history gives some rules' state, and the run's.
+func (d *decider) since(rules *policy.Rules) int64 {
+	return min(rules.Oldest(d.ledger.Time, d.ledger.RunStart)-int64(longestAct), d.ledger.RunStart)
+}
+
+// retain tells historyd what the rules need kept. For a window that spans the
+// run that grows, so it is told again well before its margin is used up.
+func (d *decider) retain() {
+	if now := d.clock.now(); now > d.journal.retainedUntil {
+		d.journal.retainedUntil = now + int64(retainFor)
+		_ = d.journal.epoch.Send(d.needs(now, d.ledger.RunStart)) // a failure ends the epoch
+	}
+}
+
+func (d *decider) needs(now, runStart int64) *bus.Retain {
+	return &bus.Retain{Horizon: now - d.rules.Oldest(now, runStart) + int64(longestAct)}
 }
 
 // reopen tries until historyd is back. Meanwhile nothing is answered, and so
 // nothing is permitted.
 func (d *decider) reopen() {
-	for d.open() != nil {
+	for pause := 10 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+		err := d.open()
+		if err == nil {
+			break
+		}
+		if pause == time.Second {
+			d.warn("everything is denied until the history can be read: " + err.Error())
+		}
 		select {
-		case <-time.After(50 * time.Millisecond):
+		case <-time.After(pause):
 		case <-d.daemon.Done():
 			return
 		}
@@ -65,7 +122,17 @@ func (d *decider) reopen() {
 
 // barrier waits until the entries so far are stored.
 func (d *decider) barrier() error {
-	return d.daemon.Expect(context.Background(), func(inbox string) { d.journal.flush(inbox, bus.Result(nil)) })
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	go func(ended <-chan struct{}) {
+		select {
+		case <-ended:
+			// A failed write's own reason comes over the bus, a little later.
+			time.AfterFunc(time.Second, func() { cancel(errors.New("historyd stopped recording; see `box status`")) })
+		case <-ctx.Done():
+		}
+	}(d.journal.ended)
+	return d.daemon.Expect(ctx, func(inbox string) { d.journal.flush(inbox, bus.Result(nil)) })
 }
 
 func (d *decider) askHistory(request bus.JournalRequest, answer any) (*link.Conn, error) {
@@ -83,46 +150,51 @@ func (d *decider) askHistory(request bus.JournalRequest, answer any) (*link.Conn
 	return conn, nil
 }
 
-func (d *decider) restore(head *bus.Head) error {
-	if head.Seq == 0 {
-		d.ledger = ledger.New(d.rules)
-		return nil
+// restore builds the state of some rules after the entries so far, which must
+// be stored. A snapshot only saves time, so one that is unreadable is passed over.
+func (d *decider) restore(rules *policy.Rules, since int64) (*ledger.Ledger, error) {
+	request := bus.Restore{Key: rules.Key(), Since: since, Through: d.journal.next() - 1}
+	if request.Through == 0 {
+		return ledger.New(rules), nil
 	}
-	request := bus.Restore{Key: d.rules.Key(), Through: head.Seq}
-	switch now := d.clock.now(); {
-	case head.Run != d.setup.Run.ID:
-		request.Since = min(d.rules.Oldest(now, now), head.Time) - int64(longestAct)
-	case d.ledger != nil:
-		request.Since = min(d.rules.Oldest(now, d.ledger.RunStart)-int64(longestAct), d.ledger.RunStart)
+	state, err := d.read(rules, request)
+	if errors.Is(err, errSnapshot) {
+		request.Key = ""
+		return d.read(rules, request)
 	}
+	return state, err
+}
+
+var errSnapshot = errors.New("the snapshot of the rules' state is unreadable")
+
+func (d *decider) read(rules *policy.Rules, request bus.Restore) (*ledger.Ledger, error) {
 	var restored bus.Restored
 	conn, err := d.askHistory(bus.JournalRequest{Restore: &request}, &restored)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer conn.Close()
 	stream := bufio.NewReaderSize(conn, 64<<10)
-	state := ledger.New(d.rules)
+	state := ledger.New(rules)
 	if restored.Bytes > 0 {
 		snapshot := make([]byte, restored.Bytes)
 		if _, err := io.ReadFull(stream, snapshot); err != nil {
-			return err
+			return nil, err
 		}
-		if state, err = ledger.Restore(d.rules, snapshot); err != nil {
-			return fmt.Errorf("the snapshot of the rules' state is unreadable: %w", err)
+		if state, err = ledger.Restore(rules, snapshot); err != nil {
+			return nil, errSnapshot
 		}
 	}
-	replayed, err := replay(stream, state)
+	replayed, err := d.replay(stream, state)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	d.ledger = state
-	d.journal.snapshotSeq, d.journal.snapshotBytes = head.Seq-replayed, int(restored.Bytes)
-	return nil
+	d.journal.snapshotSeq, d.journal.snapshotBytes = request.Through-replayed, int(restored.Bytes)
+	return state, nil
 }
 
 // replay applies the entries up to an empty line, and reads historyd's last word.
-func replay(stream *bufio.Reader, state *ledger.Ledger) (count uint64, err error) {
+func (d *decider) replay(stream *bufio.Reader, state *ledger.Ledger) (count uint64, err error) {
 	for ; ; count++ {
 		line, err := stream.ReadBytes('\n')
 		if err != nil {
@@ -135,7 +207,9 @@ func replay(stream *bufio.Reader, state *ledger.Ledger) (count uint64, err error
 		if err := bus.Unmarshal(line, entry); err != nil {
 			return 0, fmt.Errorf("the history has an unreadable entry; run `box verify`: %w", err)
 		}
-		state.Apply(entry)
+		if state.Apply(entry); entry.Verdict != nil && !entry.Verdict.Permit {
+			d.denials.add(entry.ID, entry.Verdict, 256)
+		}
 	}
 	var end bus.Failed
 	if err := link.Read(stream, &end); err != nil {
@@ -176,11 +250,4 @@ func (d *decider) snapshot() <-chan struct{} {
 func (d *decider) recordPolicy() {
 	installed := d.setup.Policy
 	d.control(bus.Control{Operation: bus.PolicyInstalled, Run: &d.setup.Run, Policy: &installed})
-}
-
-// abandon ends as unknown the permits in flight whose ID has the prefix.
-func (d *decider) abandon(prefix string) {
-	for _, permit := range d.openPermits(prefix) {
-		d.settle(permit, bus.Outcome{ID: permit.ID, Ending: vocabulary.Unknown})
-	}
 }
