@@ -79,7 +79,7 @@ func readGrants(t *table, list string) []Grant {
 		for dir := range ancestors(grant.Path) {
 			if outer, covered := written[dir]; covered {
 				if entry := written[grant.Path]; !strings.HasPrefix(entry, "${BOX_") && entry != "./"+ProjectDir {
-					t.note("%s: %q is resolved to lie inside %q", t.child(list), entry, outer)
+					t.note("%s: %q is redundant: once resolved, it is already covered by %q", t.child(list), entry, outer)
 				}
 				return list == "mediated"
 			}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/user"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -109,9 +110,9 @@ func open(file string) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	home, err := os.UserHomeDir()
-	if err != nil || !filepath.IsAbs(home) {
-		return nil, errors.New("HOME is not an absolute path; set it to your home folder")
+	home, err := operatorHome()
+	if err != nil {
+		return nil, err
 	}
 	c := &Config{File: resolve(file), Dir: resolve(filepath.Dir(file)), Home: resolve(home)}
 	// A .box that is a link to a shared folder still belongs to this project.
@@ -131,6 +132,20 @@ func open(file string) (*table, error) {
 		return nil, &Error{File: c.File, Line: max(syntax.Position.Line, 1), Key: syntax.LastKey, Problem: syntax.Message + "; correct the TOML there"}
 	}
 	return root, nil
+}
+
+// operatorHome falls back on the account's entry, since a service manager may set no HOME.
+func operatorHome() (string, error) {
+	home := os.Getenv("HOME")
+	if home == "" {
+		if account, err := user.Current(); err == nil {
+			home = account.HomeDir
+		}
+	}
+	if !filepath.IsAbs(home) {
+		return "", errors.New("HOME is not set to an absolute path; set it to your home folder")
+	}
+	return home, nil
 }
 
 func readText(file string) (string, error) {

@@ -200,6 +200,8 @@ func TestRefusals(t *testing.T) {
 		{agent + "[tool]\ncommand = [\"true\"]", 4, "tool.command", "[tool.NAME]"},
 		{agent + "[mcp.x]\ncommand = [\"true\"]", 3, "mcp.x.type", "missing"},
 		{agent + "[mcp.x]\ntype = \"http\"\ncommand = [\"true\"]", 5, "mcp.x.command", "stdio"},
+		{agent + "[mcp.Box]\ntype = \"stdio\"\ncommand = [\"true\"]", 3, "mcp.Box", "namespace"},
+		{agent + "[mcp]\na-b = {type = 'stdio', command = ['true']}\na_b = {type = 'stdio', command = ['cat']}", 5, "mcp.a_b", "[mcp.a-b]"},
 		{route + "destinations = [\"*\"]", 5, "egress.a.destinations", "every host"},
 		{route + "destinations = [\"a.test:65536\"]", 5, "egress.a.destinations", "port"},
 		{route + "destinations = [\"*.test\", \"a.test:443/v1\"]", 5, "egress.a.destinations", "overlaps"},

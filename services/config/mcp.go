@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"boxwood/services/vocabulary"
 )
 
 // Server is an [mcp.NAME] table. A stdio server has Process and Alias; an HTTP server has Route.
@@ -21,7 +23,13 @@ var interpreters = []string{"sh", "bash", "zsh", "python", "python3"}
 
 func readServers(root *table) []Server {
 	var servers []Server
+	owners := map[string]string{"Box": "the box itself", "__dogwood": "the box itself"}
 	for _, t := range root.tables("mcp") {
+		namespace := vocabulary.Namespace(t.label())
+		if owner, taken := owners[namespace]; taken {
+			t.fail("", "needs the namespace %s in rules, and so does %s; rename the server", namespace, owner)
+		}
+		owners[namespace] = "[" + t.key.String() + "]"
 		t.require("type", `"stdio" or "http"`)
 		kind := t.choice("type", "stdio", "http")
 		server := Server{Name: t.label(), Timeout: t.duration("timeout", 5*time.Minute)}
