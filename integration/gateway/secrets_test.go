@@ -92,7 +92,7 @@ func TestAMissingSecretRefusesTheStart(t *testing.T) {
 	t.Parallel()
 	b := boxtest.New(t, boxtest.PermitAll)
 	b.Configure("command = ['bash']\n[egress.api]\ndestinations = ['api.test']\nsecret.ref = 'env://ABSENT'")
-	b.Sh("touch ran").Want(1, "env://ABSENT", "export it")
+	b.Sh("touch ran").Want(1, "box.toml:10: egress.api.secret.ref: env://ABSENT", "export it")
 	if b.Exists("ran") {
 		t.Error("the agent ran")
 	}

@@ -24,6 +24,7 @@ const (
 
 // Source says where a secret is kept. It never holds the value.
 type Source struct {
+	Key     string // FromEnv: where box.toml names it, for Refuse
 	Scheme  string
 	Name    string        // the variable, the AWS profile (empty for the default chain), or "claude" or "chatgpt"
 	File    string        // the file that holds it: FromFile and FromLogin
@@ -115,7 +116,7 @@ func readReference(t *table, key string) Source {
 		if problem := variableProblem(name); problem != "" {
 			t.fail(key, "%q %s; keep the secret in another variable", name, problem)
 		}
-		return Source{Scheme: FromEnv, Name: name}
+		return Source{Key: t.child(key).String(), Scheme: FromEnv, Name: name}
 	case scheme == FromFile && name != "":
 		// Links are left for each read to follow, since some stores rotate a secret by moving one.
 		file := t.absolute(key, name, t.config.Dir)

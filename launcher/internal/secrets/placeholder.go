@@ -25,7 +25,7 @@ func Variables(c *config.Config) (map[string]string, error) {
 			err = errors.New("the variable is not set; export it before you start the box")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the secret %s: %w", source, err)
+			return nil, c.Refuse(source.Key, fmt.Sprintf("%s: %v", source, err))
 		}
 		values[source.Name] = value
 	}
