@@ -60,15 +60,20 @@ func TestConformanceSuiteGivesTheSameResults(t *testing.T) {
 	address := conformanceServer(t)
 	arguments := []string{suite + "/node_modules/.bin/conformance", "server", "--url", "http://" + address + "/mcp"}
 
-	direct := exec.Command(node, arguments...)
-	direct.Dir = b.Workspace
-	want := summary(boxtest.Start(t, direct).Wait())
 	// The suite's check of DNS rebinding needs a loopback URL, which would skip the gateway.
 	b.Configure(fmt.Sprintf("command = ['env', 'NO_PROXY=', 'no_proxy=', %q]\nfilesystem.exec = [%q, %q]\n[mcp.fixtures]\ntype = 'http'\ndestinations = [%q]",
 		node, filepath.Dir(filepath.Dir(node)), suite, address))
-	boxed := b.Run(arguments...)
-	if got := summary(boxed); len(want) < 30 || !slices.Equal(got, want) {
-		t.Fatalf("without the box:\n%s\nthrough it: %v", strings.Join(want, "\n"), boxed)
+	// Some scenarios wait only 200 ms for a notification, so a busy machine can fail either run.
+	for attempt := 1; ; attempt++ {
+		direct := exec.Command(node, arguments...)
+		direct.Dir = b.Workspace
+		want, boxed := summary(boxtest.Start(t, direct).Wait()), b.Run(arguments...)
+		if len(want) >= 30 && slices.Equal(summary(boxed), want) {
+			t.Log(want[len(want)-1])
+			break
+		} else if attempt == 3 {
+			t.Fatalf("without the box:\n%s\nthrough it: %v", strings.Join(want, "\n"), boxed)
+		}
 	}
 	if !strings.Contains(b.Records(), "test_sampling") {
 		t.Error("the calls were not decided")
