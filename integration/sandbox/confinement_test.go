@@ -165,10 +165,15 @@ func TestRootWorksInAnotherUsersTree(t *testing.T) {
 		t.Skip("only root can give a tree away")
 	}
 	t.Parallel()
-	b := boxtest.New(t, "")
+	b := boxtest.New(t, boxtest.PermitAll)
 	h := newHost(t, b)
 	boxtest.Must(t, errors.Join(os.Chown(b.Workspace, 4243, 4243), os.Chown(b.Path("file"), 4243, 4243), os.Chmod(b.Path("file"), 0o600)))
 	want := with(h.outside(), table{"read:<WORKSPACE>/file": works, "write:<WORKSPACE>/new": works})
 	delete(want, "capability")
 	want.asAgent(t, b, wholeProject)
+	b.Configure(`command = ["bash"]`)
+	b.Sh("cat file > by-shell && cat by-shell").Want(0, "project")
+	if hasGate() {
+		table{"read:file": works, "write:mediated": works}.asAgent(t, b, `filesystem.mediated = ["."]`)
+	}
 }

@@ -28,6 +28,8 @@ type Profile struct {
 	Fork bool `json:",omitempty"`
 	// FixedMetadata refuses changes of mode, owner, times and attributes, also through a descriptor.
 	FixedMetadata bool `json:",omitempty"`
+	// AnyOwner lets root treat other users' files as its own, within the grants.
+	AnyOwner bool `json:",omitempty"`
 
 	Scratch Scratch `json:",omitempty"`
 	// RunScratch lets the process execute files in its scratch folder.

@@ -2,17 +2,20 @@ package run
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"boxwood/launcher/internal/control"
 	"boxwood/launcher/internal/grants"
 	"boxwood/launcher/internal/printable"
 	"boxwood/launcher/internal/space"
 	"boxwood/launcher/internal/space/protocol"
+	"boxwood/services/config"
 	"boxwood/services/filegate"
 	"boxwood/services/sandbox"
 )
@@ -32,7 +35,7 @@ func (r *run) plan() (err error) {
 		}
 		r.plans[process.Caller], plans = plan, append(plans, plan)
 	}
-	b.Grants = grants.Describe(plans)
+	b.Grants, r.anyOwner = grants.Describe(plans), os.Geteuid() == 0 && slices.ContainsFunc(plans, namesOthersTree)
 	b.Tables.Agent = r.plans[c.Agent.Caller].Table(c)
 	for _, tool := range c.Tools {
 		b.Tables.Tools = append(b.Tables.Tools, r.plans[tool.Caller].Table(c))
@@ -55,6 +58,17 @@ func (r *run) plan() (err error) {
 	}
 	r.space.Open(open)
 	return nil
+}
+
+// namesOthersTree is true where root works on a project that a container was given, for example.
+func namesOthersTree(plan *grants.Plan) bool {
+	others := func(path string) bool {
+		var stat syscall.Stat_t
+		return syscall.Stat(path, &stat) == nil && int(stat.Uid) != os.Geteuid()
+	}
+	return others(plan.Process.Workspace) || slices.ContainsFunc(plan.Process.Filesystem.Lists(), func(list config.List) bool {
+		return list.Key != "deny" && slices.ContainsFunc(list.Grants, func(grant config.Grant) bool { return others(grant.Path) })
+	})
 }
 
 // floors adds the state of the operator's other boxes, wherever their configs have put it.

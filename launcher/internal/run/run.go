@@ -44,6 +44,7 @@ type run struct {
 	sockets    []string                // the agent's
 	ports      []int                   // of the box's own listeners
 	mounts     mounts
+	anyOwner   bool
 
 	mu      sync.Mutex
 	jobs    map[*space.Process]bool
@@ -142,7 +143,7 @@ func (r *run) load(binaries string) error {
 		return err
 	}
 	if err := c.MakeFolders(); err != nil {
-		return err
+		return fmt.Errorf("%w; set HOME to a folder that you can write, or else box_dir and XDG_DATA_HOME", err)
 	}
 	lock, err := control.Claim(c.BoxDir)
 	if err != nil {

@@ -21,7 +21,7 @@ func (r *run) Sandbox(process *config.Process) (*daemons.Sandbox, error) {
 	s := &daemons.Sandbox{Profile: r.plans[process.Caller].Profile, Env: maps.Clone(process.Env)}
 	p := &s.Profile
 	p.Grants, p.Masks, p.Links = slices.Clone(p.Grants), slices.Clone(p.Masks), slices.Clone(p.Links)
-	user := operator.Name()
+	user := strings.TrimPrefix(operator.Name(), "uid ") // an account may have no name
 	s.Env["USER"], s.Env["PWD"] = user, process.Workspace
 	tempDir := r.box.TempDir
 	if mountsKeepGrants {
@@ -74,9 +74,10 @@ func identityFiles(user, home string) []sandbox.Text {
 	}
 }
 
-// complete says what "the box's loopback" means where it is the host's: the box's own listeners, and the
-// declared ports.
+// complete adds what only the run knows. Where the box's loopback is the host's, a profile's part of it
+// is the box's own listeners and the declared ports.
 func (r *run) complete(p *sandbox.Profile) {
+	p.AnyOwner = r.anyOwner && len(p.Grants)+len(p.Served) > 0
 	if mountsKeepGrants || p.Network != sandbox.Loopback {
 		return
 	}

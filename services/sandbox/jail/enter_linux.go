@@ -35,8 +35,7 @@ func confine(spec *Spec, loopback int, files []int) error {
 			return fmt.Errorf("joining the box's network: %w", err)
 		}
 	}
-	root, err := buildRoot(spec, rules)
-	if err != nil {
+	if err := buildRoot(spec, rules); err != nil {
 		return err
 	}
 	if spec.Proc {
@@ -44,7 +43,7 @@ func confine(spec *Spec, loopback int, files []int) error {
 			rules.allowReopening(fd)
 		}
 	}
-	if err := dropCapabilities(root.othersFiles && os.Geteuid() == 0); err != nil {
+	if err := dropCapabilities(spec.AnyOwner && os.Geteuid() == 0); err != nil {
 		return fmt.Errorf("dropping capabilities: %w", err)
 	}
 	if err := rules.enforce(); err != nil {
@@ -53,7 +52,7 @@ func confine(spec *Spec, loopback int, files []int) error {
 	return installFilter(&spec.Profile)
 }
 
-// dropCapabilities leaves none, now or after exec. When root is granted another user's tree, it keeps
+// dropCapabilities leaves none, now or after exec. With AnyOwner, root keeps
 // those that make it root for files; the mounts and Landlock still say which.
 func dropCapabilities(keepFileOwner bool) error {
 	var kept []uintptr

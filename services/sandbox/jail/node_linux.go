@@ -2,7 +2,6 @@ package jail
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
@@ -40,7 +39,7 @@ func (r *root) add(n node) error {
 }
 
 // openSource opens the host's side of a node, and returns its type.
-func (r *root) openSource(n node) (fd int, format uint32, err error) {
+func openSource(n node) (fd int, format uint32, err error) {
 	if fd, err = openPath(unix.AT_FDCWD, n.source, n.optional && n.kind != maskNode); err != nil {
 		return -1, 0, err
 	}
@@ -52,12 +51,11 @@ func (r *root) openSource(n node) (fd int, format uint32, err error) {
 		unix.Close(fd)
 		return -1, 0, err
 	}
-	r.othersFiles = r.othersFiles || !n.optional && n.kind == grantNode && stat.Mode&unix.S_IFMT == unix.S_IFDIR && int(stat.Uid) != os.Geteuid()
 	return fd, stat.Mode & unix.S_IFMT, nil
 }
 
 func (r *root) addGrant(n node) error {
-	fd, format, err := r.openSource(n)
+	fd, format, err := openSource(n)
 	if err != nil {
 		if n.optional {
 			return nil
@@ -111,7 +109,7 @@ func (r *root) addMask(n node) error {
 	if !above.mirrors() || n.readable && !above.granted.Has(sandbox.Write) {
 		return nil
 	}
-	fd, format, err := r.openSource(n)
+	fd, format, err := openSource(n)
 	if err == nil {
 		defer unix.Close(fd)
 		if format != unix.S_IFDIR {

@@ -47,34 +47,33 @@ type root struct {
 	holders map[string]*holder
 	frames  []*holder // made read-only at the end
 	pins    []string  // the host's folders that must keep their names
-	// unlisted says that some folder's names are kept from the process, and othersFiles that some grant
-	// belongs to another user.
-	unlisted, othersFiles bool
+	// unlisted says that some folder's names are kept from the process.
+	unlisted bool
 }
 
 // buildRoot mounts a new root over the old one and enters it. The old tree stays mounted underneath,
 // out of reach, where it holds the pins; detaching it would also cost a wait for every processor.
-func buildRoot(spec *Spec, rules *ruleset) (*root, error) {
+func buildRoot(spec *Spec, rules *ruleset) error {
 	r := &root{spec: spec, rules: rules, holders: map[string]*holder{"/": {at: "/", kind: freshNode, frame: true}}}
 	var err error
 	if r.fd, err = newFileSystem("tmpfs", inert, "mode=0755"); err == nil {
 		err = unix.MoveMount(r.fd, "", unix.AT_FDCWD, "/", unix.MOVE_MOUNT_F_EMPTY_PATH)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("mounting the sandbox's root: %w", err)
+		return fmt.Errorf("mounting the sandbox's root: %w", err)
 	}
 	r.holders["/"].mount = r.fd
 	r.frames = []*holder{r.holders["/"]}
 	defer unix.Umask(unix.Umask(0))
 	for _, n := range layout(spec) {
 		if err := r.add(n); err != nil {
-			return nil, fmt.Errorf("mounting %s: %w", n.at, explain(n, err))
+			return fmt.Errorf("mounting %s: %w", n.at, explain(n, err))
 		}
 	}
 	slices.Sort(r.pins)
 	for _, folder := range slices.Backward(slices.Compact(r.pins)) {
 		if err := Pin(folder); err != nil {
-			return nil, fmt.Errorf("pinning %s: %w", folder, err)
+			return fmt.Errorf("pinning %s: %w", folder, err)
 		}
 	}
 	if spec.System && !r.unlisted {
@@ -85,9 +84,9 @@ func buildRoot(spec *Spec, rules *ruleset) (*root, error) {
 		err = errors.Join(err, frame.seal())
 	}
 	if err != nil {
-		return nil, fmt.Errorf("entering the sandbox's root: %w", err)
+		return fmt.Errorf("entering the sandbox's root: %w", err)
 	}
-	return r, nil
+	return nil
 }
 
 func explain(n node, err error) error {
