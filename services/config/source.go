@@ -116,7 +116,7 @@ func readReference(t *table, key string) Source {
 		if problem := variableProblem(name); problem != "" {
 			t.fail(key, "%q %s; keep the secret in another variable", name, problem)
 		}
-		return Source{Key: t.child(key).String(), Scheme: FromEnv, Name: name}
+		return Source{Key: strings.Join(t.child(key), "."), Scheme: FromEnv, Name: name}
 	case scheme == FromFile && name != "":
 		// Links are left for each read to follow, since some stores rotate a secret by moving one.
 		file := t.absolute(key, name, t.config.Dir)
