@@ -24,7 +24,7 @@ func TestExamples(t *testing.T) {
 	b.Configure(payments)
 	for _, policy := range glob(t, boxtest.Root, "configs", "rules", "*.dw") {
 		b.CLI("policy", "check", policy).Want(0, "0 warnings")
-		box(b, "policy", "test", strings.TrimSuffix(policy, ".dw")+".test").Want(0, "0 failures")
+		box(b, "policy", "test", strings.TrimSuffix(policy, ".dw")+".dwtest").Want(0, "0 failures")
 	}
 }
 
@@ -51,7 +51,7 @@ func TestExamplesInTheManual(t *testing.T) {
 		}
 	}
 	for _, test := range []string{fenced(b, skill, "text")[0], fenced(b, "docs/policy-tools.md", "text")[1]} {
-		b.Write(filepath.Join(b.Home, "box", "policy.test"), test)
+		b.Write(filepath.Join(b.Home, "box", "policy.dwtest"), test)
 		b.CLI("policy", "test").Want(0, "0 failures")
 	}
 }

@@ -99,11 +99,13 @@ func (s *Schema) Check(rule *syntax.Rule) (err error) {
 		checkVaries(block)
 		(&typing{schema: s}).condition(block, nil)
 		for _, action := range s.admitted(&policy, known) {
-			(&typing{schema: s, action: action, request: s.Actions.Actions[action].AppliesTo}).condition(block, nil)
+			if request := requests(s.Actions.Actions[action], &policy); request != nil {
+				(&typing{schema: s, action: action, request: request}).condition(block, nil)
+			}
 		}
 	}
 	if len(known) > 0 || len(named) == 0 {
-		s.checkCedar(rule, &policy)
+		s.checkCedar(rule, s.asOneCondition(policy))
 	}
 	return nil
 }

@@ -101,25 +101,3 @@ func alternatives(n ast.IsNode, list []ast.IsNode) []ast.IsNode {
 	}
 	return append(list, n)
 }
-
-// mapTests rebuilds a Boolean expression with each of its tests replaced. positive is false for a test
-// under an odd number of negations.
-func mapTests(n ast.IsNode, positive bool, replace func(test ast.IsNode, positive bool) ast.IsNode) ast.IsNode {
-	both := func(n ast.BinaryNode) ast.BinaryNode {
-		return ast.BinaryNode{Left: mapTests(n.Left, positive, replace), Right: mapTests(n.Right, positive, replace)}
-	}
-	switch n := n.(type) {
-	case ast.NodeTypeAnd:
-		return ast.NodeTypeAnd{BinaryNode: both(n.BinaryNode)}
-	case ast.NodeTypeOr:
-		return ast.NodeTypeOr{BinaryNode: both(n.BinaryNode)}
-	case ast.NodeTypeNot:
-		return ast.Not(ast.NewNode(mapTests(n.Arg, !positive, replace))).AsIsNode()
-	case ast.NodeTypeNotEquals:
-		return ast.Not(ast.NewNode(replace(ast.NodeTypeEquals(n), !positive))).AsIsNode()
-	case ast.NodeTypeIfThenElse:
-		branches := both(ast.BinaryNode{Left: n.Then, Right: n.Else})
-		return ast.NodeTypeIfThenElse{If: mapTests(n.If, positive, replace), Then: branches.Left, Else: branches.Right}
-	}
-	return replace(n, positive)
-}

@@ -56,7 +56,7 @@ func (r *Rules) checkLiterals(rule *rule, shared bool) {
 	}
 	for i := range rule.written.Cedar.Conditions {
 		if condition := &rule.written.Cedar.Conditions[i]; ownActions {
-			condition.Body = mapTests(condition.Body, true, func(test ast.IsNode, _ bool) ast.IsNode { return r.checkTest(rule, scope, test) })
+			condition.Body = dogwood.MapTests(condition.Body, true, func(test ast.IsNode, _ bool) ast.IsNode { return r.checkTest(rule, scope, test) })
 		}
 	}
 	for match := range dogwood.Matches(rule.written) {

@@ -112,6 +112,7 @@ func TestRefusals(t *testing.T) {
 		{block(`count_within(1h, ` + readEvent + `{}) > ‸9223372036854775808`), "out of range"},
 		{block(readEvent + `{ input.path: ‸count_within(1h, ` + readEvent + `{}) }`), "operand of a comparison"},
 
+		{cedar(`!!!!‸!true`), "at most four"},
 		{cedar(`‸nope(1)`), "unknown macro `nope`"},
 		{cedar(`‸count_within(1h, 1) > 1`), "temporal macro"},
 		{cedar(`‸rate_limit(1, 1h)`), "rate_limit(LIMIT, WINDOW, EVENT)"},
@@ -197,6 +198,9 @@ func TestSoundRulesGetNoWarning(t *testing.T) {
 		`forbid (principal, action in [Box::Action::"fs:other", Box::Action::"fs:read"], resource);`,
 		forbidRead + `when { under("/") || under("~") };`,
 		`@id("")` + permitRead + `; @id("")` + forbidHTTP + `; @id(" ")` + forbidHTTP + `; @id(" ")` + forbidHTTP + `;`,
+		`forbid (principal, action, resource) when { context.input has arg1 } unless { context.input.arg1 == "x" };`,
+		`forbid (principal, action, resource) when { action == Box::Action::"fs:read" && under("/a",) };`,
+		`forbid (principal, action, resource) unless { Box::Action::"http:request" != action || context.input.port == 443 };`,
 		`@destination("x") @flag` + "\n" + permitAll,
 		`def cedar under(?x) { ?x };` + forbidRead + `when guardrails { under(true) };`,
 	} {

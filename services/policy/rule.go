@@ -132,7 +132,7 @@ func (r *rule) grants(a *action) bool { return !r.forbids && !r.unreachable && r
 // whose holding works towards a permit.
 func (r *rule) eachBlock(visit func(block *syntax.Node, enables bool)) {
 	for _, conjunct := range r.conjuncts {
-		mapTests(conjunct, true, func(test ast.IsNode, positive bool) ast.IsNode {
+		dogwood.MapTests(conjunct, true, func(test ast.IsNode, positive bool) ast.IsNode {
 			if i, ok := syntax.BlockIndex(test); ok {
 				visit(r.Blocks[i], positive != r.forbids)
 			}

@@ -72,25 +72,7 @@ func actionOf(act *vocabulary.Act) types.EntityUID {
 }
 
 func toolAction(server, tool string) types.EntityUID {
-	return types.NewEntityUID(types.EntityType(Namespace(server)+"::Action"), types.String(tool))
-}
-
-// Namespace is the Cedar name under which an MCP server's tools are actions.
-func Namespace(name string) string {
-	name = strings.Map(func(r rune) rune {
-		if r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
-			return r
-		}
-		return '_'
-	}, name)
-	switch name {
-	case "true", "false", "if", "then", "else", "in", "is", "like", "has", "__cedar":
-		return name + "_"
-	}
-	if name == "" || name[0] <= '9' {
-		return "_" + name
-	}
-	return name
+	return types.NewEntityUID(types.EntityType(vocabulary.Namespace(server)+"::Action"), types.String(tool))
 }
 
 // action is the fields of one action.
@@ -139,10 +121,10 @@ func newActions(options Options) (*actions, error) {
 	}
 	owners := map[string]string{boxNamespace: "the box itself", "__dogwood": "the box itself"}
 	for _, server := range options.Servers {
-		if owner, taken := owners[Namespace(server)]; taken {
-			return nil, fmt.Errorf("the MCP server %q and %s both need the namespace %s in rules; rename the server", server, owner, Namespace(server))
+		if owner, taken := owners[vocabulary.Namespace(server)]; taken {
+			return nil, fmt.Errorf("the MCP server %q and %s both need the namespace %s in rules; rename the server", server, owner, vocabulary.Namespace(server))
 		}
-		owners[Namespace(server)] = fmt.Sprintf("the server %q", server)
+		owners[vocabulary.Namespace(server)] = fmt.Sprintf("the server %q", server)
 		tools, known := options.Tools[server]
 		a.pending[toolAction(server, "").Type] = !known
 		seen := map[string]bool{}
@@ -232,7 +214,7 @@ func (a *action) context(namespace schemaast.Namespace) schemaast.RecordType {
 	}
 	context := schemaast.RecordType{"input": {Type: input}}
 	if a.isTool() {
-		name := schemaast.Ident(Namespace(string(a.uid.ID)) + "Input")
+		name := schemaast.Ident(vocabulary.Namespace(string(a.uid.ID)) + "Input")
 		for namespace.CommonTypes[name].Type != nil {
 			name += "_"
 		}

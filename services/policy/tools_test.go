@@ -54,7 +54,7 @@ func TestToolArgumentsAreTyped(t *testing.T) {
 			b.expect(want, tool("bank", "pay", arguments))
 		}
 		b.expect("permitted", tool("bank", "list-all", `{"anything":0.5}`))
-		b.expect(fault, tool("bank", "unlisted", `{}`))
+		b.expect("policy_pending", tool("bank", "unlisted", `{}`))
 	}
 }
 

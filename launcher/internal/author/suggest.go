@@ -128,7 +128,7 @@ func writePermits(permits map[permit]map[string]bool, rules *policy.Rules, optio
 	for _, p := range slices.SortedFunc(maps.Keys(permits), func(a, b permit) int {
 		return cmp.Or(cmp.Compare(a.action, b.action), cmp.Compare(a.name, b.name), cmp.Compare(a.conditions, b.conditions))
 	}) {
-		base := strings.ToLower(policy.Namespace(p.name))
+		base := strings.ToLower(vocabulary.Namespace(p.name))
 		id := base
 		for n := 2; taken[id] || rules.Has(id); n++ {
 			id = base + "_" + strconv.Itoa(n)

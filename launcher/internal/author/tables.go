@@ -51,7 +51,7 @@ func writeTables(cfg *config.Config, options *policy.Options, programs map[strin
 			built = append(built, tomlString(relative([]string{spelled}, options)[0]))
 			continue
 		}
-		base := policy.Namespace(filepath.Base(programs[spelled]))
+		base := vocabulary.Namespace(filepath.Base(programs[spelled]))
 		name := base[:min(len(base), 28)]
 		for n := 2; taken[name]; n++ {
 			name = base[:min(len(base), 28)] + strconv.Itoa(n)

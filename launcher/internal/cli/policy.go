@@ -32,10 +32,10 @@ func init() {
 	check.RunE = func(_ *cobra.Command, args []string) error { return checkPolicy(append(args, "")[0], *checkJSON) }
 
 	test := &cobra.Command{
-		Use:   "test [FILE.test]...",
+		Use:   "test [FILE.dwtest]...",
 		Short: "Compare a policy's verdicts with those that a test expects",
 		Long: "Compare a policy's verdicts with those that a test expects, on an empty history and a simulated clock.\n" +
-			"NAME.test tests the NAME.dw beside it, or else the box's policy. Its lines are\n\n" + author.ScriptForms +
+			"NAME.dwtest tests the NAME.dw beside it, or else the box's policy. Its lines are\n\n" + author.ScriptForms +
 			"\n\nand a REQUEST is\n\n" + author.ActForms,
 	}
 	testJSON, tested := jsonFlag(test), test.Flags().String("policy", "", "test this `FILE` instead")
@@ -116,7 +116,7 @@ func testPolicy(files []string, tested string, asJSON bool) error {
 		if err != nil {
 			return err
 		}
-		files = []string{withExtension(draft.Policy.Sources[0].Name, ".test")}
+		files = []string{withExtension(draft.Policy.Sources[0].Name, ".dwtest")}
 	}
 	var results []author.TestResult
 	var status error

@@ -3,6 +3,7 @@ package replay
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/schema"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+	"github.com/cedar-policy/cedar-go/x/exp/schema/validate"
 
 	"boxwood/services/dogwood"
 	"boxwood/services/dogwood/monitor"
@@ -59,11 +61,12 @@ func Run(c Case, trace *syntax.File) (output string, err error) {
 }
 
 type replayer struct {
-	schema  dogwood.Schema
-	keys    []dogwood.Pin
-	program *monitor.Program
-	rules   []*dogwood.Rule
-	states  map[string]*monitor.State // one for each value of the keys
+	schema    dogwood.Schema
+	validator *validate.Validator // of the trace's entities; nil if nothing is validated
+	keys      []dogwood.Pin
+	program   *monitor.Program
+	rules     []*dogwood.Rule
+	states    map[string]*monitor.State // one for each value of the keys
 }
 
 func (r *replayer) load(c Case) (rules []*syntax.Rule, err error) {
@@ -83,6 +86,9 @@ func (r *replayer) load(c Case) (rules []*syntax.Rule, err error) {
 		if r.schema.Actions, err = parsed.Resolve(); err != nil {
 			return nil, fmt.Errorf("%s: %w", c.Schema.Name, err)
 		}
+	}
+	if c.Validate {
+		r.validator = validate.New(r.schema.Actions)
 	}
 	if rules, err = dogwood.Parse(c.Policy, c.Macros); err != nil {
 		return nil, err
@@ -132,12 +138,17 @@ func (r *replayer) decide(e *event, state *monitor.State) (allowed bool) {
 	if !hasPrincipal || !hasResource {
 		return false
 	}
-	entities := types.EntityMap{}
+	entities := types.EntityMap{principal: {UID: principal}, resource: {UID: resource}}
 	for uid, action := range r.schema.Actions.Actions {
 		entities[uid] = action.Entity
 	}
 	for uid, given := range e.entities {
-		entities[uid] = types.Entity{UID: uid, Attributes: toCedar(given.attributes).(types.Record), Parents: types.NewEntityUIDSet(given.parents...)}
+		attributes := maps.Clone(given.attributes)
+		maps.DeleteFunc(attributes, func(_ string, value any) bool { return value == nil })
+		entities[uid] = types.Entity{UID: uid, Attributes: toCedar(attributes).(types.Record), Parents: types.NewEntityUIDSet(given.parents...)}
+		if r.validator != nil && r.validator.Entity(entities[uid]) != nil {
+			return false
+		}
 	}
 	evaluator := dogwood.Evaluator{Entities: entities, Holds: func(b *monitor.Block) monitor.Truth {
 		truth, _ := state.Holds(b)

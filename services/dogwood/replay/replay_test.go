@@ -89,6 +89,32 @@ func TestSemantics(t *testing.T) {
 			policy(`def cedar double(?x) { ?x * 2 }; permit (principal, action, resource) when { double(context.input.n + 1) == 4 };`),
 			get("0", "n: 1") + get("1", "n: 2"), "tf",
 		},
+		"a guard holds for the clauses after it": {
+			policy(`permit (principal, action, resource) when { context has output } unless { context.output.n == 1 };
+				permit (principal, action, resource) when { action == App::Action::"put" };`),
+			get("0", "") + puts("1", ""), "ft",
+		},
+		"an entity that does not fit its schema denies": {
+			policy(`permit (principal, action, resource);`), get("0", "") + strings.Replace(get("1", ""), "level: 3", "level: null", 1), "tf",
+		},
+		"appended groups all apply": {
+			block(put + `{ input.n: 1 }{ input.s: "a" }{ input.n: _ }`), puts("0", `n: 1, s: "a", odd-key: 1`) + puts("1", "n: 1") + puts("2", `n: 2, s: "a"`), "tff",
+		},
+		"since does not test its left side at its witness": {
+			block(`!` + put + `{} since within 10s ` + put + `{ input.n: 1 }`),
+			puts("0", "n: 1") + get("10", "") + get("11", "") + puts("11", "n: 1") + puts("11", "n: 2") + get("11", ""), "ttftff",
+		},
+		"an inner window is measured from the outer witness": {
+			block(`formerly within 10s (` + put + `{ input.n: 2 } && formerly within 10s ` + put + `{ input.n: 1 })`),
+			puts("0", "n: 1") + puts("10", "n: 2") + get("20", "") + puts("21", "n: 2"), "fttf",
+		},
+		"a total past int64 is clamped once": {
+			block(`bind(total, sum_within(n, 1m, ` + put + `{ input.n: n }), total == 9223372036854775807)`),
+			puts("0", "n: 9223372036854775806") + puts("1", "n: 9") + puts("2", "n: -8") + puts("3", "n: -1"), "fttf",
+		},
+		"different values count once each": {
+			block(`count_distinct_within(s, 1m, ` + put + `{ input.s: s }) == 2`), puts("0", "s: a") + puts("1", "s: a") + puts("60", "s: b") + get("62", ""), "fftf",
+		},
 		"Cedar skips a rule that fails": {
 			policy(`permit (principal, action, resource); forbid (principal, action, resource) when { context.input.n > 0 };`),
 			get("0", "") + get("1", "n: 1") + `@2 App::Action::"get"::request()`, "tff",
@@ -96,6 +122,16 @@ func TestSemantics(t *testing.T) {
 	} {
 		if got := verdicts(t, c.Case, c.trace); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestABlockIsCheckedOnlyForWhatItsScopeAdmits(t *testing.T) {
+	for scope, loads := range map[string]bool{"principal is App::User": true, "principal": false} {
+		c := policy(`permit (` + scope + `, action, resource) when temporal { App::Action::"put"::request{ input.n: context.input.n } };`)
+		c.Schema.Text = strings.Replace(actions, "action all;", "action all; action audit appliesTo { principal: Team, resource: Doc };", 1)
+		if _, err := Run(c, syntax.NewFile("", "")); (err == nil) != loads {
+			t.Errorf("%s: got %v", scope, err)
 		}
 	}
 }

@@ -40,12 +40,13 @@ type reader struct {
 	patterns *patterns
 }
 
-type patterns struct{ name, uid, text, bare, call *regexp.Regexp }
+type patterns struct{ name, key, uid, text, bare, call *regexp.Regexp }
 
 func readTrace(file *syntax.File) (events []*event) {
 	const text = `"(?:[^"\\]|\\.)*"`
 	r := &reader{file: file, patterns: &patterns{
 		name: regexp.MustCompile(`^[A-Za-z_]\w*`),
+		key:  regexp.MustCompile(`^[^\s:,()\[\]{}"]+`),
 		uid:  regexp.MustCompile(`^((?:[A-Za-z_]\w*::)+)(` + text + `)`),
 		text: regexp.MustCompile(`^` + text),
 		bare: regexp.MustCompile(`^(?:[^,()\[\]{}"]|\([^()]*\))+`),
@@ -167,7 +168,7 @@ func (r *reader) record(closer string) record {
 		if strings.HasPrefix(r.rest(), `"`) {
 			key = r.unquote(r.match(r.patterns.text, "a string")[0])
 		} else {
-			key = r.match(r.patterns.name, "a field's name")[0]
+			key = r.match(r.patterns.key, "a field's name")[0]
 		}
 		if _, seen := fields[key]; seen {
 			syntax.Fail(at, "the field `%s` is given twice", key)
@@ -226,23 +227,21 @@ func (r *reader) scalar(text string) any {
 	return value
 }
 
-// toCedar drops nulls, which Cedar has no value for.
+// toCedar gives Cedar, which has no null, an empty string for it, as Dogwood does.
 func toCedar(value any) types.Value {
 	switch value := value.(type) {
+	case nil:
+		return types.String("")
 	case record:
 		fields := types.RecordMap{}
 		for key, field := range value {
-			if field != nil {
-				fields[types.String(key)] = toCedar(field)
-			}
+			fields[types.String(key)] = toCedar(field)
 		}
 		return types.NewRecord(fields)
 	case []any:
 		var items []types.Value
 		for _, item := range value {
-			if item != nil {
-				items = append(items, toCedar(item))
-			}
+			items = append(items, toCedar(item))
 		}
 		return types.NewSet(items...)
 	}

@@ -61,7 +61,7 @@ func (e *expander) cedar(tokens []Token, args map[string][]Token) []Token {
 			}
 			refuseProvider(token.At, name)
 		case token.Kind == TokenName && next == "(" && !qualified(out) && !slices.Contains(notCalls, token.Text):
-			out = append(out, e.cedarCall(token, c.arguments())...)
+			out = append(out, e.cedarCall(token, c.arguments(true))...)
 		default:
 			out = append(out, token)
 		}
@@ -104,7 +104,13 @@ func checkCedar(at Pos, expression []Token) {
 // parseCedar gives Cedar one token a line, so that the line of an error names a token.
 func parseCedar(tokens []Token) *ast.Policy {
 	var text []byte
+	negations := 0
 	for i, token := range tokens {
+		if negations++; token.Text != "!" {
+			negations = 0
+		} else if negations > 4 {
+			Fail(token.At, "Cedar allows at most four `!` in a row")
+		}
 		if token.Kind == TokenString && strings.Contains(token.Text, `\`) {
 			token.decode(i > 0 && tokens[i-1].Text == "like")
 		}

@@ -165,8 +165,8 @@ func (c *Cursor) group(bracket string) []Token {
 
 func inside(group []Token) []Token { return group[1 : len(group)-1] }
 
-// arguments takes a list in parentheses and splits it at its own commas.
-func (c *Cursor) arguments() [][]Token {
+// arguments takes a list in parentheses and splits it at its own commas. Cedar's calls may end in one.
+func (c *Cursor) arguments(lastComma bool) [][]Token {
 	group := c.group("(")
 	if len(group) == 2 {
 		return nil
@@ -176,7 +176,9 @@ func (c *Cursor) arguments() [][]Token {
 	for i, token := range group {
 		depth += nesting(token)
 		if depth == 0 || depth == 1 && token.Text == "," {
-			if i == start {
+			if i == start && depth == 0 && lastComma {
+				break
+			} else if i == start {
 				Fail(token.At, "expected an argument, found %s", token)
 			}
 			arguments, start = append(arguments, group[start:i]), i+1

@@ -43,7 +43,7 @@ func (c *Cursor) definition() *macro {
 	if slices.Contains(reservedNames, m.name.Text) {
 		Fail(m.name.At, "%s is reserved; give the macro another name", m.name)
 	}
-	for _, arg := range c.arguments() {
+	for _, arg := range c.arguments(false) {
 		if len(arg) != 1 || arg[0].Kind != TokenParam {
 			Fail(arg[0].At, "expected one parameter, such as ?name")
 		}

@@ -17,7 +17,7 @@ func (e *expander) expandShorthands(tokens []Token, inBlock bool) []Token {
 		case token.Text == "temporal" && c.Peek(0).Text == "{":
 			out = append(append(out, token), e.expandShorthands(c.group("{"), true)...)
 		case c.Peek(0).Text == "(" && !qualified(out) && e.isShorthand(token.Text):
-			out = append(out, e.expandShorthands(e.shorthand(token, c.arguments(), inBlock), inBlock)...)
+			out = append(out, e.expandShorthands(e.shorthand(token, c.arguments(true), inBlock), inBlock)...)
 		default:
 			out = append(out, token)
 		}
