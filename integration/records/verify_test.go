@@ -98,6 +98,17 @@ func TestOldRecordsArePrunedAndTheRestVerifies(t *testing.T) {
 	b.CLI("verify").Want(0, "(3001 to")
 }
 
+// Until policyd has found where the run starts, it has everything kept.
+func TestAWindowOverTheRunDoesNotKeepEarlierRuns(t *testing.T) {
+	b := newBox(t)
+	fillLongAgo(b, 3000)
+	b.SetPolicy(guarded + `forbid (principal, action == Box::Action::"fs:delete", resource) when { never_after_reading(run, "./notes") };`)
+	s := b.Session("[history]\nmax_age = \"7d\"")
+	s.Do("cat notes").Want(0)
+	boxtest.Eventually(t, "the old segments go", func() bool { return s.Do("true").Status == 0 && !b.Exists(firstSegment(b)) })
+	s.Do("rm notes").Want(1, "policy denied")
+}
+
 func TestAKilledBoxVerifiesAndItsRecordsCatchUp(t *testing.T) {
 	b := newBox(t)
 	s := b.Session("")

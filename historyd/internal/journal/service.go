@@ -25,7 +25,7 @@ func (k *Keeper) serve(ctx context.Context, conn bus.Dialled) {
 		head := k.beginEpoch(conn)
 		head.Snapshots = k.store.Dir().Snapshots()
 		_ = conn.Send(head)
-		_, _ = io.Copy(io.Discard, conn) // until either side ends the epoch
+		k.hearRetain(conn.Conn)
 	case fromPolicyd && request.Restore != nil:
 		_ = conn.Send(failed(k.restore(conn.Conn, request.Restore)))
 	case fromPolicyd && request.Snapshot != nil:
@@ -41,6 +41,17 @@ func failed(err error) bus.Failed {
 		return bus.Failed{}
 	}
 	return bus.Failed{Error: err.Error()}
+}
+
+// hearRetain follows the horizon, which moves with a reload and as a run goes on, until the epoch ends.
+func (k *Keeper) hearRetain(conn *link.Conn) {
+	for {
+		var retain bus.Retain
+		if _, err := conn.Receive(&retain); err != nil {
+			return
+		}
+		k.horizon.Store(retain.Horizon)
+	}
 }
 
 // restore sends everything but the closing frame.
