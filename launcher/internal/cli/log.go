@@ -71,14 +71,19 @@ func filterFlags(command *cobra.Command) *trail.Filter {
 	flags.StringVar(&filter.Resource, "resource", "", "only paths, commands, addresses and tools that contain `TEXT`")
 	flags.BoolVar(&filter.Outcomes, "outcomes", false, "also how each permitted act ended")
 	completeWith(command, "action", logActions...)
-	command.PreRunE = func(*cobra.Command, []string) error {
+	command.Args = cobra.MatchAll(command.Args, func(*cobra.Command, []string) error {
 		for _, action := range filter.Actions {
 			if !slices.Contains(logActions, action) {
 				return fmt.Errorf("--action %q is not known; use one of %s", action, strings.Join(logActions, ", "))
 			}
 		}
+		for _, caller := range filter.Callers {
+			if caller != vocabulary.Agent && !strings.HasPrefix(caller, "tool.") && !strings.HasPrefix(caller, "mcp.") {
+				return fmt.Errorf("--caller %q is not known; use agent, tool.%[1]s or mcp.%[1]s", caller)
+			}
+		}
 		return nil
-	}
+	})
 	return &filter
 }
 

@@ -127,7 +127,12 @@ func (r *Report) addDecision(entry *bus.Entry) {
 	}
 	switch in := &act.Input; act.Action {
 	case vocabulary.NetConnect, vocabulary.NetTunnel, vocabulary.HTTPRequest:
-		r.Hosts.Add(net.JoinHostPort(in.Host, strconv.FormatInt(in.Port, 10)), entry)
+		// A permit to connect carries nothing by itself, and comes several times for one request.
+		if host := net.JoinHostPort(in.Host, strconv.FormatInt(in.Port, 10)); act.Action == vocabulary.NetConnect && verdict.Permit {
+			r.Hosts.List(host)
+		} else {
+			r.Hosts.Add(host, entry)
+		}
 	case vocabulary.FsRead:
 		if in.Operation == vocabulary.ReadContent || !verdict.Permit {
 			r.Read.Add(in.Path, entry)
@@ -137,7 +142,12 @@ func (r *Report) addDecision(entry *bus.Entry) {
 	case vocabulary.ShellExec, vocabulary.ShellSpawn:
 		r.Programs.Add(in.Program, entry)
 	case vocabulary.MCPCall, vocabulary.MCPTool:
-		r.Tools.Add(act.Resource(), entry)
+		// A tool call is decided twice, and the second decision settles it.
+		if act.Action == vocabulary.MCPCall && verdict.Permit && in.Tool != "" {
+			r.Tools.List(act.Resource())
+		} else {
+			r.Tools.Add(act.Resource(), entry)
+		}
 	}
 }
 

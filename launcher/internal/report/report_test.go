@@ -8,8 +8,10 @@ import (
 
 	"pgregory.net/rapid"
 
+	"boxwood/bus"
 	"boxwood/services/history"
 	"boxwood/services/history/historytest"
+	"boxwood/services/vocabulary"
 )
 
 func TestTheTimelineCountsEveryDecisionInItsBucket(t *testing.T) {
@@ -46,5 +48,28 @@ func TestAFloodHidesNoRefusalAndIsOwnedUpTo(t *testing.T) {
 	var page strings.Builder
 	if err := r.Write(&page); err != nil || !strings.Contains(page.String(), "Not shown here: 101 more records") || len(r.Events) != maxEvents {
 		t.Errorf("%v, with %d events", err, len(r.Events))
+	}
+}
+
+func TestARequestThatIsDecidedInStepsCountsOnce(t *testing.T) {
+	var r Report
+	steps := func(in vocabulary.Input, permit bool, actions ...string) {
+		for i, action := range actions {
+			verdict := &vocabulary.Verdict{Permit: permit || i < len(actions)-1}
+			r.addDecision(&bus.Entry{Act: &vocabulary.Act{Action: action, Input: in}, Verdict: verdict})
+		}
+	}
+	for _, permit := range []bool{true, false} {
+		steps(vocabulary.Input{Host: "a.test", Port: 443}, permit, vocabulary.NetConnect, vocabulary.NetConnect, vocabulary.HTTPRequest)
+		steps(vocabulary.Input{Server: "s", Tool: "t"}, permit, vocabulary.MCPCall, vocabulary.MCPTool)
+	}
+	steps(vocabulary.Input{Host: "resolved.test", Port: 443}, true, vocabulary.NetConnect)
+	steps(vocabulary.Input{Host: "refused.test", Port: 443}, false, vocabulary.NetConnect)
+	var got []string
+	for _, count := range append(r.Hosts.Sorted(), r.Tools.Sorted()...) {
+		got = append(got, fmt.Sprint(count.Key, " ", count.Permitted, count.Refused))
+	}
+	if want := "[a.test:443 1 1 refused.test:443 0 1 resolved.test:443 0 0 s/t 1 1]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
 	}
 }

@@ -43,7 +43,7 @@ func Recap(c *config.Config) func() string {
 		if refused > 0 {
 			fmt.Fprintf(&text, "box: %s refused in this run:\n", Counted(refused, "request"))
 			listRules(&text, rules.Sorted())
-			fmt.Fprintf(&text, "box: to see each, `box log --deny --run last%s`; for why, `box policy explain`.\n", configFlag(c))
+			fmt.Fprintf(&text, "box: to see each, `box log --deny --run last%s`; for why, `box policy explain%[1]s`.\n", configFlag(c))
 		}
 		if observed > 0 {
 			fmt.Fprintf(&text, "box: %s passed only because of --observe; `box policy suggest%s` writes the permits.\n",

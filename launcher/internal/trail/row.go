@@ -127,9 +127,12 @@ func note(act *vocabulary.Act, verdict *vocabulary.Verdict) string {
 	if verdict.AnsweredBy != "" {
 		parts = append(parts, "answered by "+verdict.AnsweredBy)
 	}
-	if rule := history.Rule(verdict); verdict.Permit || verdict.Description == "" {
+	switch rule := history.Rule(verdict); {
+	case verdict.Permit && !verdict.Observed && len(verdict.Rules) == 0:
+		parts = append(parts, "no rule forbids it")
+	case verdict.Permit || verdict.Description == "":
 		parts = append(parts, "rule "+rule)
-	} else {
+	default:
 		parts = append(parts, "rule "+rule+": "+Shorten(verdict.Description))
 	}
 	return strings.Join(parts, ", ")

@@ -32,25 +32,31 @@ type Count struct {
 
 // Add counts a decision.
 func (t *Tally) Add(key string, entry *bus.Entry) {
-	key = Shorten(key)
-	count := t.counts[key]
-	switch {
-	case count != nil:
-	case len(t.counts) >= maxKeys && entry.Verdict.Permit || len(t.counts) == 2*maxKeys:
+	switch count := t.find(key, entry.Verdict.Permit); {
+	case count == nil:
 		t.Unlisted++
-		return
-	default:
-		if t.counts == nil {
-			t.counts = map[string]*Count{}
-		}
-		count = &Count{Key: key}
-		t.counts[key] = count
-	}
-	if entry.Verdict.Permit {
+	case entry.Verdict.Permit:
 		count.Permitted++
-	} else {
+	default:
 		count.Refused++
 	}
+}
+
+// List gives a key its row, if there is room, and counts nothing.
+func (t *Tally) List(key string) { t.find(key, true) }
+
+// find returns the key's count, or nil if a new one has no room.
+func (t *Tally) find(key string, permitted bool) *Count {
+	key = Shorten(key)
+	count := t.counts[key]
+	if count != nil || len(t.counts) >= maxKeys && permitted || len(t.counts) == 2*maxKeys {
+		return count
+	}
+	if t.counts == nil {
+		t.counts = map[string]*Count{}
+	}
+	t.counts[key] = &Count{Key: key}
+	return t.counts[key]
 }
 
 // AddByRule counts a decision under the rule that governed it.
