@@ -101,6 +101,8 @@ func TestFreshCloneAndPulledChangeMustBeAccepted(t *testing.T) {
 
 	clone.Write("box.toml", "[agent]\ncommand = ['true']\n")
 	clone.box("run").Want(1, "box accept")
+	clone.host("mkdir src && mv box.toml src")
+	clone.at("src").box("run").Want(1, "box accept")
 }
 
 func TestOneBoxFolderServesFourAtOnce(t *testing.T) {
@@ -112,7 +114,7 @@ func TestOneBoxFolderServesFourAtOnce(t *testing.T) {
 		var running []*boxtest.Process
 		for i, c := range copies {
 			c.box("accept", "--yes").Want(0)
-			script := fmt.Sprintf("echo ready; read go; echo %d >n && git add -A && git commit -qm n%[1]d", i)
+			script := fmt.Sprintf("echo ready; read go; echo %d >n && git add -A && git commit -qm n%[1]d && git worktree add -q /tmp/w%[1]d", i)
 			running = append(running, boxtest.Start(t, c.Command("box", "run", "--", "-c", script)))
 		}
 		for _, run := range running {
@@ -151,28 +153,43 @@ func TestEnvAndGitCodeAreProtected(t *testing.T) {
 	t.Parallel()
 	needGate(t)
 	p := newProject(t, map[string]string{".env.example": "KEY=\n"})
+	p.host("git worktree add -q side && mkdir -p .git/modules/lib")
 	p.box("init", "--", "bash").Want(0)
 	settings := p.Read(".git/config")
 	for script, rule := range map[string]string{
-		"cat .env":                                "no_env",
-		"git hash-object .env":                    "no_env",
-		"mv .env x":                               "no_env",
-		"echo x >.git/hooks/pre-commit":           "no_git_code",
-		"echo ../x >.git/commondir":               "no_git_code",
-		"mv .git old":                             "no_git_code",
-		"git config core.fsmonitor ./x":           "no_git_code",
-		"git config branch.main.remote ./planted": "no_git_code",
-		"echo x >box.toml":                        "no_box_changes",
+		"cat .env":                                 "no_env",
+		"git hash-object .env":                     "no_env",
+		"mv .env x":                                "no_env",
+		"echo x >.git/hooks/pre-commit":            "no_git_code",
+		"echo ../x >.git/commondir":                "no_git_code",
+		"mv .git old":                              "no_git_code",
+		"git config core.fsmonitor ./x":            "no_git_code",
+		"git config branch.main.remote ./planted":  "no_git_code",
+		"cp .git/HEAD .":                           "no_git_code",
+		"git init -q --separate-git-dir=gd sub":    "no_git_",
+		"echo /tmp/x >.git/modules/lib/commondir":  "no_git_code",
+		"echo x >.git/modules/lib/config":          "no_git_code",
+		"mkdir -p s; echo gitdir: /tmp/x >s/.git":  "no_git_links",
+		"git -c alias.a='!echo x >side/.git' a":    "no_git_links",
+		"echo /tmp >.git/worktrees/side/commondir": "no_git_links",
+		"rm -r .git/worktrees/side":                "no_git_links",
+		"ln -s /tmp/x l; mv l .git/worktrees/new":  "no_git_links",
+		"echo x >box.toml":                         "no_box_changes",
 	} {
 		if result := p.shell(script); result.Status == 0 || !strings.Contains(result.Stderr, "[policy: "+rule) {
 			t.Errorf("%s: %v", script, result)
 		}
 	}
-	if p.Read(".git/config") != settings || p.Exists(".git/hooks/pre-commit") || p.Exists(".git/commondir") || p.Exists("x") {
+	if p.Read(".git/config") != settings || p.Exists(".git/hooks/pre-commit") || p.Exists(".git/commondir") || p.Exists("x") ||
+		p.Exists("HEAD") || p.Exists("sub/.git") || p.Exists("s/.git") || p.Exists(".git/worktrees/new") || p.Read(".git/worktrees/side/commondir") != "../..\n" {
 		t.Error("a refused change was made")
 	}
 	p.shell("cat .env.example && git config user.name Grace && git status --short").Want(0, "KEY=")
 	p.wantHost("git config user.name", "Grace")
+
+	// A worktree belongs to this repository, whichever one the command is run in.
+	p.shell(`git worktree remove side && here=$PWD && git init -q /tmp/other && cd /tmp/other && git worktree add -q "$here/new"`).Want(0)
+	p.wantHost("cat new/.git", "gitdir: "+p.Path(".git/worktrees/new"))
 
 	// What is written to the lock file after it has been judged does not reach the config.
 	p.shell(`cp .git/config .git/config.lock; exec 3>>.git/config.lock; mv .git/config.lock .git/config && echo '[core]pager=x' >&3`).Want(0)

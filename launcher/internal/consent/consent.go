@@ -51,11 +51,17 @@ func Pending(cfg *config.Config, policy string) bool {
 	return string(known.Config) != cfg.Text || string(known.Policy) != policy
 }
 
-// inProject also covers a box.toml beside a .box folder: it would be found first, and the agent can
-// write there.
+// inProject also covers a config anywhere in a project that has a .box folder: the agent can write
+// there, and `box run` would find it.
 func inProject(cfg *config.Config) bool {
-	_, err := os.Lstat(filepath.Join(cfg.Dir, config.ProjectDir, "box.toml"))
-	return err == nil || filepath.Base(cfg.Dir) == config.ProjectDir
+	for dir := cfg.Dir; filepath.Base(dir) != config.ProjectDir; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, config.ProjectDir, "box.toml")); err == nil {
+			break
+		} else if dir == filepath.Dir(dir) {
+			return false
+		}
+	}
+	return true
 }
 
 // Show writes both files, or how they differ from what was last accepted.

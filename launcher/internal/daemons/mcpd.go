@@ -48,7 +48,9 @@ func mcpdSetup(b *Box) bus.McpdSetup {
 // credentialReads are the credential stores that a server's own lists open to it.
 func credentialReads(b *Box, server *config.Process) (stores []string) {
 	for _, floor := range floorsOf(b, server) {
-		if !floor.Readable && slices.ContainsFunc(floor.Lifts, func(lift filegate.Lift) bool { return !lift.Write }) {
+		if !floor.Readable && slices.ContainsFunc(floor.Lifts, func(lift filegate.Lift) bool {
+			return !lift.Write && !config.Within(lift.Path, b.Config.DataDir)
+		}) {
 			stores = append(stores, b.Config.Spell(floor.Path))
 		}
 	}

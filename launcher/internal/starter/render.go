@@ -15,7 +15,7 @@ var templates embed.FS
 
 func (p *plan) render() (Files, error) {
 	parsed, err := template.New("").Funcs(template.FuncMap{
-		"quote": quote, "toml": tomlString, "list": tomlList, "spell": p.spellAll, "addresses": addresses,
+		"quote": quote, "toml": tomlString, "list": tomlList, "spell": p.spellAll, "addresses": addresses, "gitCode": gitCode,
 		"macOS": func() bool { return runtime.GOOS == "darwin" },
 	}).ParseFS(templates, "*.tmpl")
 	if err != nil {
@@ -43,7 +43,7 @@ func (p *plan) render() (Files, error) {
 	}
 	if p.NoGate != nil {
 		notes = append(notes, fmt.Sprintf("There is no file gate here (%v), so the tools reach the project directly. "+
-			"The rules no_env, no_env_changes, no_git_code and no_box_changes, and any that reads which files were read, "+
+			"The rules no_env, no_env_changes, no_git_code, no_git_links and no_box_changes, and any that reads which files were read, "+
 			"bind only the shell and Python: not git, npm or the code that they run.", p.NoGate))
 	}
 	return Files{config.String(), policy.String(), append(notes, p.notes...)}, nil
@@ -55,6 +55,15 @@ func (p *plan) Remotes() []endpoint {
 		return nil
 	}
 	return slices.Concat(p.Git.HTTP, p.Git.SSH)
+}
+
+// gitCode is the condition for what git runs or obeys in the folders that match a pattern.
+func gitCode(dir string) string {
+	var conditions []string
+	for _, name := range []string{"/config*", "/hooks*", "/commondir"} {
+		conditions = append(conditions, "context.input.path like "+quote(dir+name))
+	}
+	return strings.Join(conditions, " || ")
 }
 
 // addresses gives the condition for each host and port once.
