@@ -3,6 +3,8 @@ package bus
 import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"boxwood/services/vocabulary"
 )
 
 // A file name may hold any bytes. Rules and records see U+FFFD for those that
@@ -10,7 +12,20 @@ import (
 var encoding = jsontext.AllowInvalidUTF8(true)
 
 // Marshal encodes a message or a journal entry, on one line.
-func Marshal(message any) ([]byte, error) { return json.Marshal(message, encoding) }
+func Marshal(message any) ([]byte, error) {
+	var l line
+	switch message := message.(type) {
+	case Ask:
+		l.text = make([]byte, 0, 192*len(message.Acts))
+		l.ask(&message)
+	case []Outcome:
+		l.text = make([]byte, 0, 96*len(message))
+		list(&l, message, l.outcome)
+	default:
+		return json.Marshal(message, encoding)
+	}
+	return l.text, l.err
+}
 
 // Unmarshal decodes what Marshal encoded.
 func Unmarshal(data []byte, message any) error { return json.Unmarshal(data, message, encoding) }
@@ -25,6 +40,11 @@ type envelope struct {
 
 // Result encodes a successful reply.
 func Result(result any) []byte {
+	if verdicts, ok := result.([]vocabulary.Verdict); ok {
+		l := line{text: append(make([]byte, 0, 16+64*len(verdicts)), `{"result":`...)}
+		list(&l, verdicts, l.verdict)
+		return append(l.text, '}')
+	}
 	data, err := Marshal(envelope{Result: result})
 	if err != nil {
 		return Failure(err)

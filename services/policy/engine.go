@@ -180,6 +180,9 @@ func (e *Engine) Settle(now int64, id string, outcome Outcome) {
 // InFlight lists, sorted, the unsettled permits whose outcome a rule reads.
 func (e *Engine) InFlight() []string { return slices.Sorted(maps.Keys(e.flights)) }
 
+// Awaits reports whether an id is among InFlight.
+func (e *Engine) Awaits(id string) bool { return e.flights[id] != nil }
+
 // Flying is the length of InFlight.
 func (e *Engine) Flying() int { return len(e.flights) }
 

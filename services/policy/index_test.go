@@ -12,7 +12,7 @@ import (
 	"boxwood/services/vocabulary"
 )
 
-// The index and the gates may skip a rule only where Cedar would find that it does not apply.
+// The index, the gates and the direct conditions find just the rules that Cedar would.
 func TestIndexSkipsNoRuleThatApplies(t *testing.T) {
 	applied, families := 0, 0
 	for seed := range uint64(20) {
@@ -31,6 +31,9 @@ func TestIndexSkipsNoRuleThatApplies(t *testing.T) {
 				`context.input.host like "`+pick("", "*")+host()+pick("", "*", "*a")+`"`,
 				`["`+host()+`", "`+host()+`"].contains(context.input.host)`,
 				`context.input.port == `+pick("443", "80"),
+				`[80, 443].contains(context.input.port) && context.input.intercepted == `+pick("true", "false"),
+				`context.input has `+pick("host", "operation", "caller"),
+				`"`+pick("agent", "tool.git")+`" == context.input.caller`,
 				`(context.input has amount && context.input.amount == 1)`,
 				`temporal { !!rate_limit(`+limit+`, `+window+`, `+event+`) }`,
 				`temporal { !formerly within `+window+` `+event+` }`,
@@ -67,4 +70,15 @@ func TestIndexSkipsNoRuleThatApplies(t *testing.T) {
 	if applied < 1000 || families < 20 {
 		t.Errorf("rules applied %d times, in %d families", applied, families)
 	}
+}
+
+func TestDirectConditionsTellTypesAndAbsenceApart(t *testing.T) {
+	b := newBox(t, permitAll+`
+		@id("enum") forbid (principal, action, resource) when { context.input has operation && context.input.operation == Box::FsReadOperation::"read_content" && context.input.path == "/a" };
+		@id("other")`+forbidRead+`when { context.input.operation == Box::FsOtherOperation::"other" || context.input.operation == Box::Agent::"read_content" };
+		@id("empty") forbid (principal, action, resource) when { context.input has arg1 && context.input.arg1 == "" };`)
+	b.expect("forbidden enum", read("/a"))
+	b.expect("permitted", read("/b"))
+	b.expect("permitted", spawn("git"))
+	b.expect("forbidden empty", spawn("git", ""))
 }

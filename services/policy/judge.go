@@ -23,13 +23,16 @@ func (e *Engine) holds(block *monitor.Block) monitor.Truth {
 func (e *Engine) applies(rule planned, s *subject) (monitor.Truth, error) {
 	e.pending = false
 	if !rule.unchecked {
-		truth := monitor.Yes
+		truth, direct := monitor.Yes, rule.direct()
+		if direct != nil && !direct(s.act) {
+			return monitor.No, nil
+		}
 		for _, gate := range rule.gates {
 			if truth = min(truth, gate.opens(e.holds(gate.block))); truth == monitor.No {
 				return truth, nil
 			}
 		}
-		if len(rule.gates) == len(rule.conjuncts) {
+		if direct != nil {
 			return truth, nil
 		}
 	}

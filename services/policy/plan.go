@@ -3,6 +3,7 @@ package policy
 import (
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/cedar-policy/cedar-go/types"
 
@@ -31,6 +32,8 @@ type planned struct {
 	*rule
 	// unchecked marks a rule that was not validated for this action, so anything in it may fail.
 	unchecked bool
+	// direct, unless it gives nil, is all but the gates. It is compiled when a request first meets the rule.
+	direct func() direct
 }
 
 func (r *Rules) plan() {
@@ -42,7 +45,7 @@ func (r *Rules) plan() {
 		_, named := dogwood.Named(rule.written)
 		for _, a := range r.actions.all {
 			if rule.covers(a) && !rule.unreachable && (rule.forbids || !a.isTool()) {
-				r.plans[a.uid].add(planned{rule, a.untyped || !named && !a.isBasic()})
+				r.plans[a.uid].add(planned{rule: rule, unchecked: a.untyped || !named && !a.isBasic()})
 			}
 		}
 		for match := range dogwood.Matches(rule.written) {
@@ -59,6 +62,7 @@ func (r *Rules) plan() {
 }
 
 func (p *plan) add(rule planned) {
+	rule.direct = sync.OnceValue(func() direct { return p.direct(rule.rule) })
 	if p.rules = append(p.rules, rule); !rule.forbids {
 		p.permitHorizon = max(p.permitHorizon, rule.horizon)
 	}

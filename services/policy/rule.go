@@ -83,12 +83,8 @@ func (r *Rules) analyse(rule *rule) {
 			break
 		}
 		rule.clauses = append(rule.clauses, r.clauses(conjunct)...)
-		not, negated := conjunct.(ast.NodeTypeNot)
-		if negated {
-			conjunct = not.Arg
-		}
-		if i, ok := syntax.BlockIndex(conjunct); ok && rule.Monitors[i].Slow == nil {
-			rule.gates = append(rule.gates, gate{rule.Monitors[i], !negated})
+		if i, want, ok := asGate(conjunct); ok && rule.Monitors[i].Slow == nil {
+			rule.gates = append(rule.gates, gate{rule.Monitors[i], want})
 		}
 	}
 	for _, block := range rule.Monitors {

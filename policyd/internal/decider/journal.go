@@ -42,11 +42,11 @@ func (j *journal) append(entry *bus.Entry, sync bool) {
 	if date := time.Now().UnixNano(); time.Duration(date-entry.Time).Abs() > time.Second {
 		entry.Wall = date
 	}
-	line, err := bus.Marshal(entry)
+	lines, err := bus.AppendEntry(j.batch.Entries, entry)
 	if err != nil {
 		panic(err) // every part of an entry was decoded from JSON
 	}
-	j.batch.Entries = append(append(j.batch.Entries, line...), '\n')
+	j.batch.Entries = append(lines, '\n')
 	j.batch.Count++
 	j.batch.Time = entry.Time
 	j.batch.Sync = j.batch.Sync || sync

@@ -43,7 +43,7 @@ func (d *decider) withdraw(r *request) {
 func (d *decider) settle(permit *bus.Entry, outcome bus.Outcome) {
 	delete(d.redeemed, permit.ID)
 	entry := &bus.Entry{Kind: bus.KindOutcome, ID: permit.ID, Ending: outcome.Ending, Output: outcome.Output}
-	d.record(entry, d.ledger.Watches(permit.Act))
+	d.record(entry, d.ledger.Engine.Awaits(permit.ID))
 	d.settleShares(permit, entry)
 }
 
