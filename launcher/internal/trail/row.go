@@ -121,6 +121,9 @@ func note(act *vocabulary.Act, verdict *vocabulary.Verdict) string {
 	if act.Input.Operation != "" {
 		parts = append(parts, act.Input.Operation)
 	}
+	if len(act.Input.Fields) > len("{}") {
+		parts = append(parts, Shorten(string(act.Input.Fields)))
+	}
 	if act.Caller != vocabulary.Agent {
 		parts = append(parts, "by "+act.Caller)
 	}
