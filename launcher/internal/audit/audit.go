@@ -3,6 +3,8 @@
 package audit
 
 import (
+	"bufio"
+	"bytes"
 	"crypto/ed25519"
 	"errors"
 	"fmt"
@@ -146,14 +148,33 @@ func Path(path, sealPath string, keys chain.Keys) ([]Result, error) {
 	if sealPath != "" {
 		older := filepath.Join(filepath.Dir(path), filepath.Base(history.DefaultRecords("").Older))
 		summary, err := history.VerifyFiles(keys, sealPath, func() ([]string, error) { return []string{older, path}, nil })
-		return []Result{result(path, summary, err)}, nil
+		return []Result{copyResult(path, summary, err)}, nil
 	}
 	summary, err := history.VerifyBundle(keys, path)
 	if errors.Is(err, history.ErrNoBundle) {
 		summary, err = chain.Summary{}, fmt.Errorf("%s has no seal, so nothing shows where its records start and end; "+
 			"a bundle has one as its first line, and for a file of records, name it with --seal", path)
 	}
-	return []Result{result(path, summary, err)}, nil
+	return []Result{copyResult(path, summary, err)}, nil
+}
+
+// copyResult tells a copy that was converted as text on its way from one whose records were edited.
+func copyResult(path string, summary chain.Summary, err error) Result {
+	if err != nil && resaved(path) {
+		err = fmt.Errorf("%s has CRLF line ends or a byte order mark, which no box writes; the signatures cover its very bytes, "+
+			"so copy the original as a binary file", path)
+	}
+	return result(path, summary, err)
+}
+
+func resaved(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	line, _ := bufio.NewReaderSize(file, 64<<10).ReadSlice('\n') // whatever was read is enough
+	return bytes.HasSuffix(line, []byte("\r\n")) || bytes.HasPrefix(line, []byte("\ufeff")) || bytes.HasPrefix(line, []byte("\xff\xfe"))
 }
 
 func exists(path string) bool {

@@ -31,6 +31,9 @@ func outputFlag(command *cobra.Command, fallback string) func(write func(io.Writ
 			return path, errors.New(path + " is not a file; name one, or redirect standard output")
 		}
 		file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o600))
+		if failure, ok := errors.AsType[*os.PathError](err); ok {
+			failure.Path = path // not the temporary file's
+		}
 		if err != nil {
 			return path, err
 		}
