@@ -66,10 +66,7 @@ func Main() int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	fmt.Fprint(os.Stderr, "box: ")
-	for line := range strings.Lines(err.Error()) {
-		fmt.Fprintln(os.Stderr, printable.Line(strings.TrimSuffix(line, "\n")))
-	}
+	fmt.Fprintln(os.Stderr, "box: "+printable.Text(strings.TrimSpace(err.Error())))
 	if !started {
 		fmt.Fprintf(os.Stderr, "See `%s --help`.\n", command.CommandPath())
 		return 2
