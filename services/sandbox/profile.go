@@ -38,6 +38,8 @@ type Profile struct {
 	// Ports, if any, are the only TCP ports that HostNetwork may connect to (on Linux, from Landlock ABI 4).
 	// On macOS, where the box has no loopback of its own, they are also all that Loopback reaches.
 	Ports []int `json:",omitempty"`
+	// Listens are, on macOS, the only TCP ports that Loopback may listen on.
+	Listens []int `json:",omitempty"`
 }
 
 // Access is a set of things that a grant allows.

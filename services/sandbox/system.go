@@ -102,3 +102,34 @@ next:
 	}
 	return grants
 }
+
+// GainedByReopening returns what Landlock would allow on a file that is reached through another sandbox's
+// mounts, beyond what the process has on it through its own. underScratch says that those mounts have
+// the file beneath the scratch folder.
+func (p *Profile) GainedByReopening(name string, underScratch bool) Access {
+	var rules, own Access
+	if underScratch && p.Scratch == SharedScratch {
+		rules = Read | Write
+	}
+	if slices.ContainsFunc(slices.Concat(LinuxPrograms, LinuxLibraries), func(tree string) bool { return Within(name, tree) }) {
+		rules |= Read
+	}
+	grants := p.Grants
+	for _, mask := range p.Masks {
+		grants = slices.Concat(grants, mask.Lifts)
+	}
+	for _, grant := range grants {
+		if !Within(name, grant.Path) {
+			continue
+		}
+		rules |= grant.Access
+		if !slices.ContainsFunc(p.Served, func(tree Served) bool { return Within(name, tree.Path) && Within(tree.Path, grant.Path) }) &&
+			!slices.ContainsFunc(p.Masks, func(mask Mask) bool { return Within(name, mask.Path) }) {
+			own |= grant.Access
+		}
+	}
+	if own.Has(Read) {
+		rules &^= Read
+	}
+	return rules &^ (own & Write)
+}

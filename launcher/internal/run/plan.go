@@ -84,9 +84,12 @@ func (r *run) floors() []filegate.Floor {
 
 // fitScratch makes room in the box's /tmp for what lies in the host's.
 func (r *run) fitScratch(open *protocol.Open) {
-	paths := []string{r.cfg.Home}
+	paths := []string{r.cfg.Home, r.cfg.DataDir}
 	for _, plan := range r.plans {
 		paths = append(paths, plan.Process.Workspace, plan.Process.Env["HOME"])
+		if home, err := filepath.EvalSymlinks(plan.Process.Env["HOME"]); err == nil {
+			paths = append(paths, home)
+		}
 		for _, grant := range plan.Profile.Grants {
 			paths = append(paths, grant.Path)
 		}
@@ -108,6 +111,7 @@ func (r *run) fitScratch(open *protocol.Open) {
 	}
 	slices.Sort(open.Reserved)
 	open.Reserved = slices.Compact(open.Reserved)
+	r.hostTmp = open.Reserved
 }
 
 // banner tells the operator what the policy will not see.

@@ -83,7 +83,7 @@ func (r *run) complete(p *sandbox.Profile) {
 	}
 	p.Ports = slices.Clone(r.ports)
 	for _, port := range r.cfg.Inbound {
-		p.Ports = append(p.Ports, port.Box)
+		p.Ports, p.Listens = append(p.Ports, port.Box), append(p.Listens, port.Box)
 	}
 }
 

@@ -23,6 +23,8 @@ import (
 type Service struct {
 	Box  *daemons.Box
 	Conn *bus.Conn
+	// HostTmp are the entries of the host's /tmp that sandboxes have beneath their scratch folder.
+	HostTmp []string
 }
 
 // A launch is a permitted program, and the table that it runs under.
@@ -95,7 +97,27 @@ func (s *Service) start(ctx context.Context, from bus.Identity, c *call.Call) (d
 			return nil, fmt.Errorf("the use of the host's network could not be recorded: %w", err)
 		}
 	}
-	return s.Box.Start(job)
+	settle, err := s.narrow(&job)
+	var process daemons.Process
+	if err == nil {
+		process, err = s.Box.Start(job)
+	}
+	if err != nil {
+		settle()
+		return nil, err
+	}
+	return settling{process, settle}, nil
+}
+
+// A settling process has not ended until its files are up to date.
+type settling struct {
+	daemons.Process
+	settle func()
+}
+
+func (p settling) Wait() int {
+	defer p.settle()
+	return p.Process.Wait()
 }
 
 var (

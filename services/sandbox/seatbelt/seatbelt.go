@@ -133,10 +133,10 @@ func (out *profile) mask(mask sandbox.Mask, p *sandbox.Profile) {
 		out.rule("deny file-read* file-read-data file-read-metadata file-map-executable process-exec", "subpath", name)
 		out.socketRules("deny", name)
 	}
-	// Moving a folder above it would give the path another name.
+	// Moving a folder above it would give the path another name, and making one would give it content.
 	for dir := path.Dir(name); dir != "/"; dir = path.Dir(dir) {
 		if p.AccessAt(dir).Has(sandbox.Write) {
-			out.rule("deny file-write-unlink", "literal", dir)
+			out.rule("deny file-write-unlink file-write-create", "literal", dir)
 		}
 	}
 	for _, lift := range mask.Lifts {
@@ -151,6 +151,7 @@ func (out *profile) network(p *sandbox.Profile) {
 	if p.Network == sandbox.NoNetwork {
 		return
 	}
+	out.WriteString("(allow system-socket (socket-domain AF_UNIX))\n")
 	host := "localhost"
 	if p.Network == sandbox.HostNetwork {
 		host = "*"
@@ -159,8 +160,12 @@ func (out *profile) network(p *sandbox.Profile) {
 			out.WriteString("(allow network-outbound (remote ip))\n")
 		}
 	}
-	if p.Fork {
-		out.WriteString("(allow network-bind network-inbound (local ip \"localhost:*\"))\n")
+	if p.Fork && p.Network == sandbox.HostNetwork {
+		out.WriteString("(allow network-bind network-inbound (local ip))\n")
+	}
+	// To Seatbelt, localhost includes the address that listens on every interface.
+	for _, port := range p.Listens {
+		fmt.Fprintf(out, "(allow network-bind network-inbound (local tcp \"localhost:%d\"))\n", port)
 	}
 	for _, port := range p.Ports {
 		fmt.Fprintf(out, "(allow network-outbound (remote tcp \"%s:%d\"))\n", host, port)

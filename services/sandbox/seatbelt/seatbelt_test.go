@@ -87,8 +87,8 @@ func TestWhatEachPartOfAProfileAllows(t *testing.T) {
 		"exec":     {grant(sandbox.Exec), []string{`(allow process-exec (subpath "/p"))`}, []string{`file-link (subpath "/p")`}},
 		"/etc":     {sandbox.Profile{Grants: sandbox.Trees(sandbox.Read, "/etc/hosts")}, []string{`"/private/etc/hosts"`}, nil},
 		"loopback": {
-			sandbox.Profile{Network: sandbox.Loopback, Ports: []int{4000}, Scratch: sandbox.SharedScratch},
-			[]string{`(remote tcp "localhost:4000")`, `(remote unix-socket (subpath "/private/tmp/box-1/tmp"))`}, []string{"(remote ip", "mDNS", "localhost:*"},
+			sandbox.Profile{Network: sandbox.Loopback, Ports: []int{4000}, Listens: []int{3000}, Fork: true, Scratch: sandbox.SharedScratch},
+			[]string{`(remote tcp "localhost:4000")`, `(local tcp "localhost:3000")`, "AF_UNIX", `(remote unix-socket (subpath "/private/tmp/box-1/tmp"))`}, []string{"(remote ip", "mDNS", "localhost:*"},
 		},
 		"host":       {sandbox.Profile{Network: sandbox.HostNetwork}, []string{"(remote ip)", "mDNSResponder"}, []string{"(local ip"}},
 		"host ports": {sandbox.Profile{Network: sandbox.HostNetwork, Ports: []int{443}}, []string{`(remote tcp "*:443")`}, []string{"(remote ip)"}},
@@ -110,7 +110,7 @@ func TestAMaskFollowsTheGrantsAndALiftItsMask(t *testing.T) {
 		`(allow process-exec (subpath "/zone/p"))`,
 		`(deny file-write* file-link (subpath "/zone/p/m/n"))`,
 		`(deny file-read* file-read-data file-read-metadata file-map-executable process-exec (subpath "/zone/p/m/n"))`,
-		`(deny file-write-unlink (literal "/zone/p/m"))`,
+		`(deny file-write-unlink file-write-create (literal "/zone/p/m"))`,
 		`(allow file-read* file-map-executable (subpath "/zone/p/m/n/o"))`,
 	} {
 		var found bool
