@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"boxwood/services/filegate"
@@ -19,6 +21,17 @@ import (
 const (
 	batchSize    = 256
 	batchesAhead = 2
+)
+
+// openedAhead counts the queued files of every search. They share the process's descriptors, so past
+// a quarter of those a search finishes what it has queued before it takes more.
+var (
+	openedAhead     atomic.Int64
+	descriptorShare = sync.OnceValue(func() int64 {
+		var limit syscall.Rlimit
+		_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) // with no answer, files are opened one by one
+		return int64(limit.Cur / 4)
+	})
 )
 
 // A target is a file to search, and the name to print for it.
@@ -40,6 +53,7 @@ type queue struct {
 	*grep
 	waiting []target
 	batches []*batch
+	counted int64       // its part of openedAhead
 	output  fs.FileInfo // standard output, if it is a regular file that lines are printed to
 	skipDir bool
 }
@@ -130,10 +144,18 @@ func (g *grep) fail(name string, err error) {
 }
 
 func (q *queue) add(t target) {
-	if q.waiting = append(q.waiting, t); len(q.waiting) == batchSize {
+	q.waiting = append(q.waiting, t)
+	if q.count(1) >= descriptorShare() {
+		q.drain()
+	} else if len(q.waiting) == batchSize {
 		q.submit()
 		q.searchBatches(batchesAhead)
 	}
+}
+
+func (q *queue) count(change int64) int64 {
+	q.counted += change
+	return openedAhead.Add(change)
 }
 
 func (q *queue) submit() {
@@ -166,11 +188,13 @@ func (q *queue) searchBatches(leave int) {
 			in, err := q.Adopt(t.path, result)
 			q.search(t, in, err)
 		}
+		q.count(-int64(len(b.targets)))
 	}
 }
 
 // abandon closes the files that were opened for a search that ended early.
 func (q *queue) abandon() {
+	q.count(-q.counted)
 	for _, b := range q.batches {
 		go func() {
 			for _, result := range append(b.results, <-b.opened...) {

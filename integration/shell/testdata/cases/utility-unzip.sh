@@ -1,0 +1,7 @@
+# needs: [[ $(ls --version) == *'coreutils) 9.1'* ]] && [[ $(unzip -v) == 'UnZip 6.0'* ]] && command -v xz
+#### unzip
+exec 2>&1
+echo UEsDBAoAAAAAAIAYIlAAAAAAAAAAAAAAAAACAAAAcC9QSwMEFAAAAAgAgBgiUP3VNdAJAAAAkAEAAAMAAABwL2Gr4KoYhYMIAgBQSwMECgAAAAAAgBgiUEO+t+gBAAAAAQAAAAMAAABwL2xhUEsDBAoAAAAAAIAYIlAAAAAAAAAAAAAAAAAEAAAAcC9zL1BLAwQKAAAAAACAGCJQxPLH9gIAAAACAAAABwAAAHAvcy9iIGNiClBLAQIeAwoAAAAAAIAYIlAAAAAAAAAAAAAAAAACAAAAAAAAAAAAEADtQQAAAABwL1BLAQIeAxQAAAAIAIAYIlD91TXQCQAAAJABAAADAAAAAAAAAAEAAADtgSAAAABwL2FQSwECHgMKAAAAAACAGCJQQ7636AEAAAABAAAAAwAAAAAAAAAAAAAA/6FKAAAAcC9sUEsBAh4DCgAAAAAAgBgiUAAAAAAAAAAAAAAAAAQAAAAAAAAAAAAQAO1BbAAAAHAvcy9QSwECHgMKAAAAAACAGCJQxPLH9gIAAAACAAAABwAAAAAAAAABAAAApIGOAAAAcC9zL2IgY1BLBQYAAAAABQAFAPkAAAC1AAAAAAA= | base64 -d > z.zip; unzip -l z.zip; unzip -t z.zip; unzip -q z.zip -d o; find o | sort; stat -c '%n %a %s' o/p/a; readlink o/p/l; unzip -p z.zip 'p/s/*'; unzip -j z.zip '*/b c'; echo new > 'b c'; unzip -qnj z.zip '*/b c'; cat 'b c'; unzip -qoj z.zip '*/b c'; cat 'b c'; unzip -q z.zip none; echo $?
+#### tar-xz
+exec 2>&1
+mkdir s o; seq 5000 > s/a; tar -cJf t.txz s; head -c 6 t.txz | od -An -tx1; tar -tJf t.txz; tar -xf t.txz -C o; cmp s/a o/s/a; tar -caf u.tar.xz s; tar tf u.tar.xz; head -c 200 t.txz | tar -tJ >/dev/null 2>&1; echo $?; echo /Td6WFoAAATm1rRGAgAhARYAAAB0L+Wj4Cf/AGpdADgLymMgoE15Ww5FRO0E+yCcSfmgNxLLnngwPjXd4AGNP0Se7UIJgZps7Yf8/ZCeJxzbQqzP4vbO57RA56KkTpT/1iE9NVukWZi9PxbQfR+4t+W5ft8xFQBZJiry7VxDfoqfY9qXUS0NSgAAAABSRqvNlHFsYgABhgGAUAAAI5I5t7HEZ/sCAAAAAARZWg== | base64 -d | tar -xJO
