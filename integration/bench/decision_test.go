@@ -227,7 +227,10 @@ func BenchmarkDecision(b *testing.B) {
 			bare, sync := bareRoundTrip(b), oneSync(b)
 			small := measure(10, load{Fill: 100, Singles: 5000, Batched: 100_000})
 			synced := measure(10, load{Fill: 100, Action: vocabulary.ShellExec, Singles: 2000, Batched: 100_000})
-			full := measure(10, load{Fill: 1_000_000, Singles: 5000})
+			// The window is filled by an earlier run, whose records have been exported by its end.
+			filled := boxtest.New(b, temporalPolicy(kind, 10))
+			load{Fill: 1_000_000, Singles: 1}.in(b, filled)
+			full := load{Singles: 5000}.in(b, filled)
 			many := measure(1000, load{Fill: 100, Singles: 5000})
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(microseconds(bare), "µs/round-trip")

@@ -23,3 +23,28 @@ func TestAnApprovalLiftsOnlyTheRulesThatWereShown(t *testing.T) {
 	wait().Want(0, "200")
 	b.wantPaid("amount=20")
 }
+
+// A rename reads its source, which is permitted before its destination is held.
+func TestTheActsThatGoWithAHeldOneAreCheckedAtRelease(t *testing.T) {
+	b := newBank(t, "")
+	const asks = boxtest.PermitAll + `@ask forbid (principal, action == Box::Action::"fs:move", resource) when { context.input.path like "./to-*" };
+		forbid (principal, action == Box::Action::"fs:read", resource)
+		when { context.input.path == "./a" && context.input.operation == Box::FsReadOperation::"read_content" }
+		when { rate_limit(1, 1h, Box::Action::"fs:read"::request{ input.path: "./a", input.operation: Box::FsReadOperation::"read_content" }) };`
+	b.SetPolicy(asks)
+	b.CLI("reload").Want(0)
+	for name, status := range map[string]int{"a": 0, "b": 1} {
+		b.Write(name, "")
+		wait := b.session.Begin("mv " + name + " to-" + name)
+		b.pending(1)
+		if status != 0 {
+			b.SetPolicy(asks + `@id("closed") forbid (principal, action == Box::Action::"fs:read", resource) when { context.input.path == "./b" };`)
+			b.CLI("reload").Want(0)
+		}
+		b.CLI("approve").Want(0, []string{"approved", "refused by another rule: closed"}[status])
+		wait().Want(status)
+	}
+	if !b.Exists("to-a") || b.Exists("to-b") {
+		t.Error("the wrong file was moved")
+	}
+}

@@ -42,6 +42,8 @@ func TestExplainAndDiff(t *testing.T) {
 	}
 	boxtest.Must(t, json.Unmarshal([]byte(b.CLI("policy", "explain", "--json").Want(0).Stdout), &refusal))
 	b.CLI("policy", "explain", strconv.FormatUint(refusal.Seq, 10)).Want(0, text)
+	b.CLI("policy", "explain", strconv.FormatUint(refusal.Seq, 10), "--json").Want(0, `"verdict"`)
+	b.CLI("policy", "explain", "shell:exec ls --json").Want(0, "shell:exec ls --json\npermit (all)")
 	b.CLI("policy", "explain", "999999").Want(1, "no decision")
 	b.CLI("policy", "explain", "http:request", "POST", origin.URL).Want(0, "permit (all)", "does not apply, given the history", "status 200")
 	b.Write("old.dw", postLimit(3))

@@ -62,7 +62,7 @@ func repeater() error {
 	}
 	const inbox = "inbox.pyd.nonce.1"
 	if _, err := conn.Subscribe(inbox, func(reply *nats.Msg) {
-		if len(reply.Data) > 0 {
+		if len(reply.Data) > 0 && string(reply.Data) != bus.Holding {
 			fmt.Printf("<%d permits>\n", strings.Count(string(reply.Data), `"permit":true`))
 		}
 	}); err != nil {

@@ -123,16 +123,23 @@ func (e *Engine) stage(event *monitor.Event) error {
 	return err
 }
 
+// Probe gives the verdict that an act would get with a person's approval, and changes nothing.
+func (e *Engine) Probe(now int64, act *vocabulary.Act) vocabulary.Verdict {
+	return e.probe(now, e.rules.subject("", act))
+}
+
+func (e *Engine) probe(now int64, s *subject) vocabulary.Verdict {
+	defer e.state.Discard()
+	e.state.Probe(s.request(now))
+	d, _ := e.judge(s, Final|Approved)
+	return d.Verdict
+}
+
 // retryAfter finds how many seconds from now the same request would be permitted if nothing else
 // happened, or 0 if it never would.
 func (e *Engine) retryAfter(now int64, s *subject, horizon int64) int64 {
 	const second, century = int64(time.Second), int64(100 * 365 * 24 * time.Hour)
-	permitted := func(seconds int) bool {
-		e.state.Probe(s.request(now + int64(seconds)*second))
-		defer e.state.Discard()
-		d, _ := e.judge(s, Final|Approved)
-		return d.Verdict.Permit
-	}
+	permitted := func(seconds int) bool { return e.probe(now+int64(seconds)*second, s).Permit }
 	latest := int(min(horizon, century)/second) + 1
 	if !permitted(latest) {
 		return 0

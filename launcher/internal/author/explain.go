@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -116,8 +117,13 @@ func ExplainRecorded(ctx context.Context, store history.Dir, name string, draft 
 }
 
 // ExplainImagined explains what the draft would make of a request now, after the stored history.
-func (d *Draft) ExplainImagined(ctx context.Context, store history.Dir, words []string, now time.Time) (*Explanation, error) {
-	act, err := parseAct(words, new(d.Options()))
+func (d *Draft) ExplainImagined(ctx context.Context, store history.Dir, request []string, now time.Time) (_ *Explanation, err error) {
+	if len(request) == 1 {
+		if request, err = words(request[0]); err != nil {
+			return nil, err
+		}
+	}
+	act, err := parseAct(request, new(d.Options()))
 	if err != nil {
 		return nil, err
 	}
@@ -153,8 +159,18 @@ func (x *Explanation) conclude(decision policy.Decision) {
 // relived is a policy's state after some of the stored history.
 type relived struct {
 	*ledger.Ledger
-	events  map[int64]Event // those that a rule may read, by stamp
+	events  []stamped // those that a rule may still read, oldest first
 	stopped bool
+}
+
+type stamped struct {
+	stamp int64
+	Event
+}
+
+// from returns the events from a stamp on.
+func (p *relived) from(stamp int64) []stamped {
+	return p.events[sort.Search(len(p.events), func(i int) bool { return p.events[i].stamp >= stamp }):]
 }
 
 // relive applies the entries before a number, or all of them.
@@ -163,7 +179,7 @@ func (d *Draft) relive(ctx context.Context, store history.Dir, act *vocabulary.A
 	if err != nil {
 		return nil, err
 	}
-	past := &relived{Ledger: ledger.New(rules), events: map[int64]Event{}}
+	past := &relived{Ledger: ledger.New(rules)}
 	if store == "" {
 		return past, nil
 	}
@@ -191,7 +207,7 @@ func (p *relived) remember(entry *bus.Entry) {
 		what = describe(open.Act) + ": " + describeOutcome(open.Act, entry)
 	}
 	if what != "" {
-		p.events[entry.Time] = Event{entry.Seq, entry.Date(), what}
+		p.events = append(p.from(p.Rules.Oldest(entry.Time, p.RunStart)), stamped{entry.Time, Event{entry.Seq, entry.Date(), what}})
 	}
 }
 
@@ -239,9 +255,9 @@ func (p *relived) views(now int64, id string, act *vocabulary.Act, permits bool)
 			continue
 		}
 		for _, stamp := range f.Counted {
-			if event, ok := p.events[stamp]; ok {
+			if events := p.from(stamp); len(events) > 0 && events[0].stamp == stamp {
 				view.Counted++
-				view.Events = append(view.Events[max(len(view.Events)+1-mostEvents, 0):], event)
+				view.Events = append(view.Events[max(len(view.Events)+1-mostEvents, 0):], events[0].Event)
 			}
 		}
 		views = append(views, view)

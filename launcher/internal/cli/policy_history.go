@@ -22,11 +22,19 @@ func explainCommand() *cobra.Command {
 		Short: "Say why a request was, or would be, permitted or refused",
 		Long: "Say why a request was, or would be, permitted or refused: the rules, the events that counted, and\n" +
 			"when a refusal lifts. With no argument it explains the last refusal. RECORD is a number from `box log`.\n" +
-			"A REQUEST is decided by the policy file as it is now, after the box's history. Flags go before it.\n\n" + author.ActForms,
+			"A REQUEST is decided by the policy file as it is now, after the box's history. Flags go before a shell command.\n\n" + author.ActForms,
 	}
 	command.Flags().SetInterspersed(false)
 	asJSON, file := jsonFlag(command), command.Flags().String("policy", "", "decide a REQUEST by this `FILE` instead")
 	command.RunE = func(command *cobra.Command, args []string) error {
+		// What follows a command's name is its own. After anything else, a flag is this one's.
+		if flags := command.Flags(); len(args) > 1 && !strings.HasPrefix(args[0], "shell:") {
+			flags.SetInterspersed(true)
+			if err := flags.Parse(args); err != nil {
+				return command.FlagErrorFunc()(command, err)
+			}
+			args = flags.Args()
+		}
 		explanation, err := explain(command.Context(), args, *file)
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -23,6 +24,14 @@ func (d *decider) hold(r *request, act *vocabulary.Act, decision policy.Decision
 		r.refuse(because(decision.Verdict, fmt.Sprintf("%d requests already wait for approval.", mostHeld)))
 		return false
 	case r.held == nil || !covers(r.refusal.Rules, decision.Verdict.Rules):
+		if r.doubted == nil {
+			r.doubted = []string{}
+			for denial := range d.objections(r) {
+				if !covers(r.doubted, grounds(denial)) {
+					r.doubted = append(r.doubted, grounds(denial)...)
+				}
+			}
+		}
 		// A further reason makes it another question, which an answer to the first does not settle.
 		sum := sha256.Sum256(fmt.Append(nil, r.id(), decision.Verdict.Rules))
 		r.deadline, r.refusal, r.answerer = now.Add(d.setup.ApprovalTimeout), decision.Verdict, ""
@@ -38,6 +47,33 @@ func (d *decider) hold(r *request, act *vocabulary.Act, decision policy.Decision
 		return false
 	}
 	return true
+}
+
+// objections yields the denials that a request's earlier acts would get now. A
+// probe counts such an act a second time, so a limit can object to it at once.
+func (d *decider) objections(r *request) iter.Seq[vocabulary.Verdict] {
+	return func(yield func(vocabulary.Verdict) bool) {
+		for i := range r.verdicts {
+			if verdict := d.ledger.Engine.Probe(d.clock.now(), &r.Acts[i]); !verdict.Permit && !yield(verdict) {
+				return
+			}
+		}
+	}
+}
+
+func grounds(denial vocabulary.Verdict) []string {
+	return append([]string{string(denial.Cause)}, denial.Rules...)
+}
+
+// recheck refuses a released request if a rule has come to stand against one of
+// the acts that go with it, which were permitted before it was held.
+func (d *decider) recheck(r *request) {
+	for denial := range d.objections(r) {
+		if !covers(r.doubted, grounds(denial)) {
+			r.refuse(denial)
+			return
+		}
+	}
 }
 
 func covers(rules, others []string) bool {

@@ -9,6 +9,8 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"boxwood/bus"
 	"boxwood/services/ledger"
 	"boxwood/services/policy"
@@ -23,6 +25,9 @@ type decider struct {
 	ledger  *ledger.Ledger
 	journal journal
 	clock   clock
+
+	messages <-chan *nats.Msg
+	backlog  []bus.Message // taken from messages, and not yet heard
 
 	waiting  []*request // oldest first
 	byKey    map[string]*request
@@ -50,8 +55,7 @@ func Run(daemon *bus.Daemon, setup *bus.PolicydSetup) error {
 	if d.rules, err = ledger.Load(&setup.Policy, nil); err != nil {
 		return err
 	}
-	messages, err := daemon.Listen(bus.Policyd.Hears()...)
-	if err != nil {
+	if d.messages, err = daemon.Listen(bus.Policyd.Hears()...); err != nil {
 		return err
 	}
 	if err := d.open(); err != nil {
@@ -64,8 +68,14 @@ func Run(daemon *bus.Daemon, setup *bus.PolicydSetup) error {
 		return err
 	}
 	for {
+		for len(d.backlog) > 0 {
+			message := d.backlog[0]
+			d.backlog = d.backlog[1:]
+			d.turn(message.Inbox, func() { d.hear(message) })
+		}
+		d.backlog = nil
 		select {
-		case raw := <-messages:
+		case raw := <-d.messages:
 			message := bus.Open(raw)
 			d.turn(message.Inbox, func() { d.hear(message) })
 		case <-d.wake.C:
@@ -131,7 +141,7 @@ func (d *decider) hear(message bus.Message) {
 	case bus.VerbFinish:
 		serve(d, message, d.finish)
 	case bus.VerbRules:
-		defer d.keepWaiting(message.Inbox)()
+		defer d.keepWaiting()()
 		serve(d, message, d.install)
 	case bus.VerbHalt:
 		serve(d, message, d.halt)
@@ -156,23 +166,6 @@ func serve[Request, Reply any](d *decider, message bus.Message, handle func(bus.
 		d.reply(message.Inbox, bus.Result(result))
 	}
 	d.resume()
-}
-
-// keepWaiting holds a sender through work that may outlast its patience, until
-// the returned function is called.
-func (d *decider) keepWaiting(inbox string) (stop func()) {
-	done := make(chan struct{})
-	go func() {
-		for tick := time.Tick(time.Second); ; {
-			select {
-			case <-tick:
-				_ = d.daemon.Deliver(inbox, []byte(bus.Holding)) // the next tick tries again
-			case <-done:
-				return
-			}
-		}
-	}()
-	return func() { close(done) }
 }
 
 func (d *decider) reply(inbox string, reply []byte) {

@@ -31,6 +31,7 @@ type step struct {
 	mode     policy.Mode
 	refusal  vocabulary.Verdict // for the mode Refused, or what a person was asked to lift
 	approved []string           // the rules marked @ask that a person has lifted
+	doubted  []string           // what stood against the earlier acts, probed anew, when it was first held
 	answerer string
 	share    shareState
 }
@@ -129,6 +130,9 @@ func (d *decider) decide(r *request) (vocabulary.Verdict, bool) {
 		return vocabulary.Verdict{}, false
 	case permit != nil:
 		return *permit.Verdict, true
+	}
+	if r.doubted != nil && r.held == nil && r.mode != policy.Refused {
+		d.recheck(r)
 	}
 	if r.mode != policy.Refused && !d.reserve(r, act) {
 		return vocabulary.Verdict{}, false
