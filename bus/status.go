@@ -13,6 +13,7 @@ type Status struct {
 	Pid       int            `json:"pid"` // the launcher's
 	Started   time.Time      `json:"started"`
 	Observe   bool           `json:"observe,omitzero"`
+	Paused    bool           `json:"paused,omitzero"`
 	Daemons   []DaemonStatus `json:"daemons"`
 }
 

@@ -49,6 +49,9 @@ func TestStatusListAndStop(t *testing.T) {
 	b.CLI("ls").Want(0, "test", fmt.Sprint(s.Cmd.Process.Pid), b.Config)
 	boxtest.Eventually(t, "the loop writes", func() bool { return b.Exists("log") })
 	shelld := b.Pid("shelld")
+	b.CLI("pause").Want(0)
+	b.CLI("status").Want(0, "test is paused")
+	b.CLI("resume").Want(0)
 
 	b.CLI("stop").Want(0, "test is stopped")
 	written := b.Read("log")

@@ -39,6 +39,16 @@ func statusOf(boxDir string) (status bus.Status, err error) {
 
 func age(status bus.Status) string { return time.Since(status.Started).Round(time.Second).String() }
 
+func mode(status bus.Status) string {
+	switch {
+	case status.Paused:
+		return "paused"
+	case status.Observe:
+		return "observing"
+	}
+	return "running"
+}
+
 func showStatus(asJSON bool) error {
 	cfg, err := locateBox()
 	if err != nil {
@@ -50,11 +60,7 @@ func showStatus(asJSON bool) error {
 	} else if asJSON {
 		return printJSON(status)
 	}
-	mode := "running"
-	if status.Observe {
-		mode = "observing"
-	}
-	fmt.Printf("%s is %s in %s (pid %d, up %s)\n\n", status.Name, mode, printable.Line(status.Workspace), status.Pid, age(status))
+	fmt.Printf("%s is %s in %s (pid %d, up %s)\n\n", status.Name, mode(status), printable.Line(status.Workspace), status.Pid, age(status))
 	rows := [][]string{{"DAEMON", "STATE", "PID", "RESTARTS"}}
 	for _, d := range status.Daemons {
 		pid := "-"
@@ -79,11 +85,11 @@ func listBoxes(asJSON bool) error {
 		group.Go(func() { statuses[i], errs[i] = statusOf(dir) })
 	}
 	group.Wait()
-	running, rows := []bus.Status{}, [][]string{{"NAME", "PID", "UP", "CONFIG"}}
+	running, rows := []bus.Status{}, [][]string{{"NAME", "STATE", "PID", "UP", "CONFIG"}}
 	for i, status := range statuses {
 		if errs[i] == nil {
 			running = append(running, status)
-			rows = append(rows, []string{status.Name, strconv.Itoa(status.Pid), age(status), status.Config})
+			rows = append(rows, []string{status.Name, mode(status), strconv.Itoa(status.Pid), age(status), status.Config})
 		} else if !errors.Is(errs[i], control.ErrNotRunning) {
 			fmt.Fprintln(os.Stderr, printable.Line(fmt.Sprintf("box: %s: %v", dirs[i], errs[i])))
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"boxwood/launcher/internal/control"
+	"boxwood/launcher/internal/operator"
 	"boxwood/launcher/internal/tap"
 )
 
@@ -55,7 +56,7 @@ func runTap(args []string) error {
 		stop()
 	}()
 	client := exec.CommandContext(ctx, program, append([]string{"--no-context"}, args...)...)
-	client.Env = append(os.Environ(), "NATS_URL="+listener.URL())
+	client.Env = append(os.Environ(), "NATS_URL="+listener.URL(), "USER="+operator.Name()) // it panics with no user name
 	client.Stdin, client.Stdout, client.Stderr = os.Stdin, os.Stdout, os.Stderr
 	err = client.Run()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed && ctx.Err() == nil {

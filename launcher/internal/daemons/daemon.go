@@ -45,6 +45,8 @@ type Daemon struct {
 	Serve func(caller string, tree sandbox.Served, fuse *os.File) error
 	// Attach, if set, is given the launcher's own connection to the bus before any daemon starts.
 	Attach func(conn *bus.Conn) error
+	// Describe, if set, adds to what `box status` shows.
+	Describe func(status *bus.Status)
 	// Close, if set, is called when the run ends.
 	Close func()
 }

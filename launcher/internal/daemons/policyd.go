@@ -16,8 +16,9 @@ func policyd(b *Box) (*Daemon, error) {
 		return nil, err
 	}
 	return &Daemon{
-		Eager: true,
-		Setup: func() (any, error) { return book.Setup(), nil },
+		Eager:    true,
+		Setup:    func() (any, error) { return book.Setup(), nil },
+		Describe: func(status *bus.Status) { status.Paused = book.Setup().Halt.Paused },
 		Attach: func(conn *bus.Conn) error {
 			return book.Serve(conn, func(format string, args ...any) { b.Warn(format, args...) })
 		},

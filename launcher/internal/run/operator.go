@@ -55,10 +55,16 @@ func acceptAll(listener net.Listener, serve func(net.Conn)) {
 
 func (r *run) status() bus.Status {
 	c := r.cfg
-	return bus.Status{
+	status := bus.Status{
 		Name: c.Name, Run: r.box.RunID, Config: c.File, BoxDir: c.BoxDir, Workspace: c.Workspace, Command: c.Agent.Command,
 		Pid: os.Getpid(), Started: r.started, Observe: r.Observe, Daemons: r.supervisor.Status(),
 	}
+	for _, d := range r.declared {
+		if d.Describe != nil {
+			d.Describe(&status)
+		}
+	}
+	return status
 }
 
 // stopError is the cause of a run that was stopped, and names by whom.
