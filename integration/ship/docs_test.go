@@ -57,7 +57,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 
 func TestEveryCommandInTheDocsExists(t *testing.T) {
 	b := boxtest.New(t, "")
-	mention := regexp.MustCompile("(?m)(?:`|^|^\\$ )box ((?:policy|fleet|mcp) [a-z-]+|[a-z]+)((?: +--?[a-z][a-z-]*(?: [^-\\s`|#]\\S*)?)*)")
+	mention := regexp.MustCompile("(?m)(?:`|^|^\\$ )box ((?:policy|fleet|mcp) [a-z-]+|[a-z]+)((?: +--?[a-z][a-z-]*(?: [^-\\s`|#']\\S*)?)*)")
 	helps := map[string]string{}
 	for page, text := range pages(t) {
 		var code []string
