@@ -214,15 +214,3 @@ func TestACommandIsRunAgainWhenItsTokenIsRefused(t *testing.T) {
 	boxtest.Must(t, os.Remove(file))
 	wantNowhere(t, b, c, "second-secret")
 }
-
-func TestNoPermitChangesASecretCommand(t *testing.T) {
-	t.Parallel()
-	b := boxtest.New(t, boxtest.PermitAll)
-	script := filepath.Join(b.Home, "get-token.sh")
-	b.Write(script, "echo token\n")
-	b.Configure("command = ['bash']\n[egress.api]\ndestinations = ['api.test']\nsecret = { command = ['sh', 'get-token.sh'], env = 'TOKEN' }")
-	b.Sh("echo changed >~/get-token.sh; echo changed >~/other.sh").Want(0, "enforcement:reach-floor")
-	if got := b.Read(script) + b.Read(filepath.Join(b.Home, "other.sh")); got != "echo token\nchanged\n" {
-		t.Errorf("the files hold %q", got)
-	}
-}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -86,23 +85,21 @@ var awsFileVariables = []string{
 	"AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
 }
 
-// SecretPrograms returns the files that the secret commands name. They run outside the box, so no permit
-// may change them.
+// SecretPrograms returns the files that the secret commands name, and the folders in the home where they
+// look for programs. Those run outside the box, so no permit may change them.
 func (c *Config) SecretPrograms() []string {
 	var files []string
+	runs := false
 	for _, source := range c.SecretSources() {
 		files = append(files, filesNamed(source.Command, c.Home)...)
+		runs = runs || source.Scheme == FromCommand || source.Scheme == FromAWS
 	}
-	return files
-}
-
-func filesNamed(command []string, dir string) (files []string) {
-	for _, word := range command {
-		if !filepath.IsAbs(word) {
-			word = filepath.Join(dir, word)
-		}
-		if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() {
-			files = append(files, filepath.Clean(word))
+	if !runs {
+		return nil
+	}
+	for _, dir := range c.outsidePath() {
+		if dir = filepath.Clean(dir); Within(resolve(dir), c.Home) && !Within(c.Workspace, resolve(dir)) {
+			files = append(files, dir)
 		}
 	}
 	return files
@@ -133,17 +130,7 @@ func readReference(t *table, key string) Source {
 }
 
 func readCommandSource(t *table) Source {
-	command := t.command("command", "", false)
-	writable := []Grant{{Path: t.config.Workspace}}
-	for _, process := range t.config.Processes() {
-		writable = slices.Concat(writable, process.Filesystem.Write, process.Filesystem.WriteFile)
-	}
-	for _, file := range filesNamed(command, t.config.Home) {
-		if slices.ContainsFunc(writable, func(g Grant) bool { return Within(file, g.Path) || Within(resolve(file), g.Path) }) {
-			t.fail("command", "%q is in the workspace or a write grant, where the box could change what runs outside it; move it out", file)
-		}
-	}
-	return Source{Scheme: FromCommand, Command: command, TTL: t.duration("ttl", 5*time.Minute)}
+	return Source{Scheme: FromCommand, Command: t.outsideCommand("command", t.config.Home), TTL: t.duration("ttl", 5*time.Minute)}
 }
 
 // readLogin finds an agent's own sign-in, and returns the variable in which the agent takes a token.

@@ -36,6 +36,7 @@ func (k *Keeper) fetch(source config.Source, rejected string) (credential bus.Cr
 		helper.Args = []string{k.helper, source.Name, source.File, source.TokenURL}
 	}
 	helper.Dir, helper.Stdin, helper.WaitDelay = k.home, strings.NewReader(rejected), time.Second
+	helper.Env = k.env()
 	output, err := helper.Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok && len(failed.Stderr) > 0 {
 		// Its own message is the last line. A credential_process may have written the ones before.
@@ -57,6 +58,7 @@ func (k *Keeper) runCommand(ctx context.Context, argv []string) (string, error) 
 	var output cappedBuffer
 	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	command.Dir, command.Stdout, command.SysProcAttr, command.WaitDelay = k.home, &output, endsWithLauncher(), time.Second
+	command.Env = k.env()
 	if err := command.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) && output.kept.Len() <= MaxBytes {
 		return "", fmt.Errorf("%w; run it by hand to see why", errors.Join(ctx.Err(), err))
 	}

@@ -26,6 +26,7 @@ const MaxBytes = 64 << 10
 // Keeper serves one box.
 type Keeper struct {
 	home    string // where commands run: never the workspace, whose files the agent writes
+	env     func() []string
 	helper  string // box-secret
 	sources map[string]*kept
 }
@@ -43,7 +44,7 @@ type kept struct {
 
 // NewKeeper returns the keeper of a box's sources.
 func NewKeeper(c *config.Config, helper string) *Keeper {
-	k := &Keeper{home: c.Home, helper: helper, sources: map[string]*kept{}}
+	k := &Keeper{home: c.Home, env: sync.OnceValue(c.OutsideEnv), helper: helper, sources: map[string]*kept{}}
 	for _, source := range c.SecretSources() {
 		if source.Scheme != config.FromEnv {
 			k.sources[source.String()] = &kept{Source: source, early: rate.NewLimiter(rate.Every(10*time.Second), 5)}
