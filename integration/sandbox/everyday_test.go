@@ -126,3 +126,16 @@ func TestWhichVariablesReachAProcess(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandNeverRunsInAnotherFolder(t *testing.T) {
+	t.Parallel()
+	b := newRepository(t)
+	b.Write("file", "uncommitted")
+	b.Write(b.Home+"/other/keep", "")
+	s := b.Session(gitTool + wholeProject)
+	s.Do("cd ../other && git reset --hard").Want(126, b.Home+"/other", "[tool.git]")
+	s.Do("mkdir $TMPDIR/clone && cd $TMPDIR/clone && git init -q && git reset --hard && git rev-parse --show-toplevel").Want(0, "/clone\n")
+	if b.Read("file") != "uncommitted" {
+		t.Error("git ran in the project")
+	}
+}

@@ -26,8 +26,11 @@ type Tables struct {
 	Agent Table
 	// Exec are the agent's exec entries: files and trees.
 	Exec []string
-	// Scratch is the scratch folder, if the agent may run what is in it.
+	// Scratch is the shared scratch folder, and HostTmp the host's trees that are mounted in it.
 	Scratch string
+	HostTmp []string
+	// RunScratch says that the agent may run what is in the scratch folder.
+	RunScratch bool
 }
 
 // Choice is how a program will run.
@@ -37,6 +40,8 @@ type Choice struct {
 	Path string
 	// Dir is the folder in which it starts.
 	Dir string
+	// Unseen says that its sandbox lacks that folder, so it must not start.
+	Unseen bool
 }
 
 // Choose picks the tool table with the same program and the longest fixed arguments that begin args;
@@ -57,20 +62,28 @@ func (t *Tables) Choose(named, program string, args []string, dir string) (Choic
 		}
 	}
 	if best != nil {
-		return Choice{best, best.Command[0], t.start(best, dir)}, true
+		return t.choice(best, best.Command[0], dir), true
 	}
-	if covers(t.Exec, program) || t.Scratch != "" && sandbox.Within(program, t.Scratch) {
-		return Choice{&t.Agent, program, t.start(&t.Agent, dir)}, true
+	if covers(t.Exec, program) || t.RunScratch && t.inScratch(program) {
+		return t.choice(&t.Agent, program, dir), true
 	}
 	return Choice{}, false
 }
 
-// start keeps the shell's folder where the table's process has it too.
-func (t *Tables) start(table *Table, dir string) string {
-	if sandbox.Within(dir, table.Workspace) || covers(table.Trees, dir) {
-		return dir
+// choice keeps the shell's folder. A command meant for one folder must never run in another, so only a table
+// with a workspace of its own moves, and only from the agent's.
+func (t *Tables) choice(table *Table, path, dir string) Choice {
+	switch {
+	case sandbox.Within(dir, table.Workspace) || covers(table.Trees, dir) || t.inScratch(dir):
+		return Choice{Table: table, Path: path, Dir: dir}
+	case sandbox.Within(dir, t.Agent.Workspace):
+		return Choice{Table: table, Path: path, Dir: table.Workspace}
 	}
-	return table.Workspace
+	return Choice{Table: table, Path: path, Dir: dir, Unseen: true}
+}
+
+func (t *Tables) inScratch(path string) bool {
+	return t.Scratch != "" && sandbox.Within(path, t.Scratch) && !covers(t.HostTmp, path)
 }
 
 func covers(trees []string, path string) bool {

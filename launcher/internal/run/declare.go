@@ -38,7 +38,7 @@ func (r *run) declare(commands map[string]supervise.Command, startBus func() (*b
 	}
 	r.supervisor = &supervise.Supervisor{
 		Space: r.space, Broker: server, Conn: conn, Warn: r.Warn, Died: r.died, Complete: r.complete,
-		Services: map[bus.Service]supervise.Service{bus.ServiceSpawn: (&spawn.Service{Box: r.box, Conn: conn, HostTmp: r.hostTmp}).Serve},
+		Services: map[bus.Service]supervise.Service{bus.ServiceSpawn: (&spawn.Service{Box: r.box, Conn: conn}).Serve},
 	}
 	r.declared = map[bus.Identity]*daemons.Daemon{}
 	for i, d := range made {

@@ -53,9 +53,8 @@ func (r *run) plan() (err error) {
 		}
 		r.fitScratch(&open)
 	}
-	if b.TempDir = open.TempDir; r.plans[c.Agent.Caller].Profile.RunScratch {
-		b.Tables.Scratch = b.Scratch
-	}
+	b.TempDir = open.TempDir
+	b.Tables.Scratch, b.Tables.HostTmp, b.Tables.RunScratch = b.Scratch, open.Reserved, r.plans[c.Agent.Caller].Profile.RunScratch
 	r.space.Open(open)
 	return nil
 }
@@ -111,7 +110,6 @@ func (r *run) fitScratch(open *protocol.Open) {
 	}
 	slices.Sort(open.Reserved)
 	open.Reserved = slices.Compact(open.Reserved)
-	r.hostTmp = open.Reserved
 }
 
 // banner tells the operator what the policy will not see.

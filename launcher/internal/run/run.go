@@ -44,7 +44,6 @@ type run struct {
 	sockets    []string                // the agent's
 	ports      []int                   // of the box's own listeners
 	mounts     mounts
-	hostTmp    []string
 	anyOwner   bool
 
 	mu      sync.Mutex

@@ -39,7 +39,7 @@ next:
 		if err = errors.Join(err, flagsErr); err != nil {
 			return settle, err
 		}
-		inHostTmp := slices.ContainsFunc(s.HostTmp, func(tree string) bool { return sandbox.Within(path, tree) })
+		inHostTmp := slices.ContainsFunc(s.Box.Tables.HostTmp, func(tree string) bool { return sandbox.Within(path, tree) })
 		gained, relay := job.Profile.GainedByReopening(path, inHostTmp), relayInput
 		switch mode := flags & unix.O_ACCMODE; {
 		case flags&unix.O_PATH != 0:

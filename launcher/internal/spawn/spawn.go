@@ -23,8 +23,6 @@ import (
 type Service struct {
 	Box  *daemons.Box
 	Conn *bus.Conn
-	// HostTmp are the entries of the host's /tmp that sandboxes have beneath their scratch folder.
-	HostTmp []string
 }
 
 // A launch is a permitted program, and the table that it runs under.
@@ -136,6 +134,10 @@ func (s *Service) tool(c *call.Call, permitted *vocabulary.Input) (launch, error
 	if !ok || !sameText([]string{cfg.Spell(program)}, []string{permitted.ProgramPath}) ||
 		!sameText([]string{choice.Dir}, []string{permitted.Cwd}) && !sameText([]string{string(c.Dir)}, []string{permitted.Cwd}) {
 		return launch{}, errNotPermitted
+	}
+	if choice.Unseen {
+		return launch{}, fmt.Errorf("its sandbox does not have the folder %s; run it from the workspace, or add the folder to [%s] filesystem in box.toml",
+			choice.Dir, choice.Table.Caller)
 	}
 	l := launch{path: choice.Path, dir: choice.Dir, args: slices.Clone(c.Argv), exported: c.Env}
 	if i := slices.IndexFunc(cfg.Tools, func(tool config.Process) bool { return tool.Caller == choice.Table.Caller }); i >= 0 {
