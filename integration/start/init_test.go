@@ -25,6 +25,9 @@ func TestInitRefusesWhatItCannotDo(t *testing.T) {
 	p.box("init", "--", "bash").Want(1, "--force")
 	p.wantHost("cat .box/policy.dw", "// mine")
 	p.box("init", "--force", "--", "bash").Want(0)
+	p.Write("src/a", "")
+	p.at("src").box("run").Want(1, "run this in "+p.Workspace)
+	p.at("src").box("init", "--", "bash").Want(0, "run `box init` in "+p.Workspace)
 	if check := p.box("policy", "check").Want(0); !strings.Contains(check.Stdout, " 0 warnings") {
 		t.Errorf("the policy has warnings: %v", check)
 	}
@@ -173,6 +176,7 @@ func TestEnvAndGitCodeAreProtected(t *testing.T) {
 		"git -c alias.a='!echo x >side/.git' a":    "no_git_links",
 		"echo /tmp >.git/worktrees/side/commondir": "no_git_links",
 		"rm -r .git/worktrees/side":                "no_git_links",
+		"rm -r .git/worktrees":                     "no_git_links",
 		"ln -s /tmp/x l; mv l .git/worktrees/new":  "no_git_links",
 		"echo x >box.toml":                         "no_box_changes",
 	} {

@@ -1,10 +1,15 @@
 package start_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"boxwood/integration/boxtest"
@@ -32,33 +37,68 @@ func TestNpmCi(t *testing.T) {
 	})
 }
 
+// seedGoCache copies the standard packages that a test needs from this machine's build cache, which
+// spares the box most of a minute of compiling. A cache entry's name starts as its package's build ID does.
+func seedGoCache(t *testing.T, cache string) {
+	list := exec.Command("go", "list", "-trimpath", "-export", "-deps", "-f", "{{if .Export}}{{.BuildID}} {{.Export}}{{end}}", "testing/internal/testdeps")
+	list.Env = append(os.Environ(), "CGO_ENABLED=0", "GOFLAGS=")
+	listed, err := list.Output()
+	boxtest.Must(t, err)
+	for line := range strings.Lines(string(listed)) {
+		id, export, _ := strings.Cut(strings.TrimSpace(line), " ")
+		id, _, _ = strings.Cut(id, "/")
+		action, err := base64.RawURLEncoding.DecodeString(id)
+		boxtest.Must(t, err)
+		from := filepath.Dir(filepath.Dir(export))
+		entries, err := filepath.Glob(fmt.Sprintf("%s/%x/%x*-a", from, action[:1], action))
+		boxtest.Must(t, err)
+		for _, file := range append(entries, export) {
+			data, err := os.ReadFile(file)
+			boxtest.Must(t, err)
+			copied := cache + strings.TrimPrefix(file, from)
+			boxtest.Must(t, os.MkdirAll(filepath.Dir(copied), 0o755))
+			boxtest.Must(t, os.WriteFile(copied, data, 0o644))
+		}
+	}
+}
+
 func TestGoTest(t *testing.T) {
-	t.Parallel()
 	slow(t)
-	needGate(t)
-	p := newProject(t, map[string]string{
-		"go.mod":       "module app\ngo 1.22\nrequire example.com/greet v1.0.0\n",
-		"main.go":      "package main\nimport \"example.com/greet\"\nfunc main() { println(greet.Text) }\n",
-		"main_test.go": "package main\nimport \"testing\"\nfunc TestMainRuns(*testing.T) { main() }\n",
+	eachWay(t, func(t *testing.T, initialise ...string) {
+		p := newProject(t, map[string]string{
+			"go.mod":       "module app\ngo 1.22\nrequire example.com/greet v1.0.0\n",
+			"main.go":      "package main\nimport \"example.com/greet\"\nfunc main() { println(greet.Text) }\n",
+			"main_test.go": "package main\nimport \"testing\"\nfunc TestMainRuns(*testing.T) { main() }\n",
+		})
+		p.usePrograms(boxtest.Program(t, "go"))
+		p.Env = append(p.Env, "GOSUMDB=off", "GOPROXY="+p.Serve(registries(t)).Server.URL+"/go")
+		p.box(append(initialise, "--", "bash")...).Want(0)
+		seedGoCache(t, strings.TrimSpace(p.shell(`echo "$GOCACHE"`).Want(0).Stdout))
+		run := "go build && ./app"
+		if slices.Contains(initialise, "--no-gate") {
+			run = "go run ."
+		}
+		p.shell("export CGO_ENABLED=0 GOFLAGS=-trimpath; go mod tidy && go test -vet=off && "+run).Want(0, "PASS", "hello from go")
 	})
-	p.usePrograms(boxtest.Program(t, "go"))
-	p.Env = append(p.Env, "GOSUMDB=off", "GOPROXY="+p.Serve(registries(t)).Server.URL+"/go")
-	p.box("init", "--", "bash").Want(0)
-	p.shell("go mod tidy && go test -vet=off && go build && ./app").Want(0, "PASS", "hello from go")
 }
 
 func TestPipInstall(t *testing.T) {
-	t.Parallel()
 	slow(t)
-	needGate(t)
 	if exec.Command("/usr/bin/python3", "-c", "import ensurepip").Run() != nil {
 		t.Skip("the system's Python cannot make a virtual environment")
 	}
-	p := newProject(t, map[string]string{"requirements.txt": "greet\n"})
-	p.Env = append(p.Env, "PIP_INDEX_URL="+p.Serve(registries(t)).Server.URL+"/simple")
-	p.box("init", "--", "bash").Want(0)
-	p.shell(`python3 -m venv .venv && . .venv/bin/activate && pip install -r requirements.txt &&
-		python -c 'import greet; print(greet.TEXT)'`).Want(0, "hello from pip")
+	eachWay(t, func(t *testing.T, initialise ...string) {
+		p := newProject(t, map[string]string{"requirements.txt": "greet\n"})
+		p.Env = append(p.Env, "PIP_INDEX_URL="+p.Serve(registries(t)).Server.URL+"/simple")
+		const create = "python3 -m venv .venv"
+		if written := p.box(append(initialise, "--", "bash")...).Want(0); slices.Contains(initialise, "--no-gate") {
+			written.Want(0, "run `"+create+"` outside the box")
+			p.host(create)
+		} else {
+			p.shell(create).Want(0)
+		}
+		p.shell(`. .venv/bin/activate && pip install -r requirements.txt && python -c 'import greet; print(greet.TEXT)'`).Want(0, "hello from pip")
+	})
 }
 
 func TestGitPushWorktreeAndHook(t *testing.T) {
@@ -77,6 +117,14 @@ func TestGitPushWorktreeAndHook(t *testing.T) {
 		p.wantHost("git config branch.fix.remote", "origin")
 		p.wantHost("git -C "+servers+"/app.git log -1 --format='%an %s' fix; git -C ../backup.git log -1 --format=%s fix", "Ada yes\nyes")
 		p.wantHost("git log -1 --format=%s side --", "side")
+
+		p.shell("git worktree add ../beside").Want(126, "[policy: worktree_outside]", ".worktrees/NAME")
+		p.shell("git worktree add -b next ../beside").Want(126, "[policy: worktree_outside]")
+		p.wantHost("git branch --list beside next", "")
+		result := p.shell("mkdir src && cd src && git worktree add ../.worktrees/next && cd .. && echo x >a && git stash -q && git gc -q").Want(0)
+		if strings.Contains(result.Stderr, "denied") || !p.Exists(".worktrees/next/a") {
+			t.Error(result)
+		}
 
 		p.shell("git push " + origin.URL + "/other.git fix").Want(128)
 		p.wantHost("git -C "+servers+"/other.git branch", "")

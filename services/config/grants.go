@@ -41,7 +41,7 @@ func checkGrants(l *loader) {
 		case tree != "":
 			refuse("leads out of %q by a link, which the box could have made; if you mean %q, write that", tree, g.Path)
 		case g.writable() && onPath()[g.Path] != "":
-			refuse("would let the box plant programs in %q, which is on your PATH; grant less, or take that folder off PATH", onPath()[g.Path])
+			refuse("would let the box plant programs in %q, which is on your PATH; grant less, or take that folder off PATH (for a virtual environment, `deactivate`)", onPath()[g.Path])
 		}
 	}
 }

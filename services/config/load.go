@@ -33,6 +33,12 @@ func Find(named string) (string, error) {
 			return file, nil
 		}
 	}
+	here, _ := os.Getwd() // only for the hint
+	for dir := range ancestors(here) {
+		if _, err := os.Lstat(filepath.Join(dir, ProjectDir, "box.toml")); err == nil {
+			return "", fmt.Errorf("no box.toml or .box/box.toml in this folder; run this in %s, which has one", dir)
+		}
+	}
 	return "", errors.New("no box.toml or .box/box.toml in this folder; run `box init`, or name one with --config")
 }
 

@@ -2,9 +2,11 @@ package starter
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -50,7 +52,11 @@ func (p *plan) addClaude() error {
 	p.Env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"], p.Env["IS_SANDBOX"] = "1", "1"
 	// Its first-run questions end in a sign-in, which belongs outside the box.
 	p.Data["claude/.claude.json"] = `{"hasCompletedOnboarding":true}`
-	if region := os.Getenv("AWS_REGION"); os.Getenv("CLAUDE_CODE_USE_BEDROCK") == "1" && region != "" {
+	if os.Getenv("CLAUDE_CODE_USE_BEDROCK") == "1" {
+		region := cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"))
+		if !regexp.MustCompile(`^[a-z0-9-]+$`).MatchString(region) {
+			return errors.New("CLAUDE_CODE_USE_BEDROCK is set; set AWS_REGION too, to a region such as us-east-1")
+		}
 		p.Env["CLAUDE_CODE_USE_BEDROCK"], p.Env["AWS_REGION"] = "1", region
 		secret := cmp.Or(fromEnv("AWS_BEARER_TOKEN_BEDROCK"), "aws://"+os.Getenv("AWS_PROFILE"))
 		p.addModel("model", mustEndpoint("https://bedrock-runtime."+region+".amazonaws.com"), route{Ref: secret})

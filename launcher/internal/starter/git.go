@@ -2,6 +2,7 @@ package starter
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -16,15 +17,21 @@ type repository struct {
 	HTTP, SSH []endpoint
 	Local     []string // remotes on this machine
 	Runs      []string // folders of hooks and included settings, in the project
+	// NoSettings keeps the operator's own settings from git.
+	NoSettings bool
 }
 
-func (p *plan) addGit() {
+func (p *plan) addGit() error {
 	if p.find("git") == "" {
-		return
+		return nil
 	}
 	p.Git = &repository{Env: map[string]string{}}
-	if !p.has(".git") {
-		p.note("This folder is not the top of a git repository, and the box can neither reach one above it nor make one here.")
+	if p.has(".git") {
+		p.note("Commit .box now and after each edit: git cannot change it in the box, so `git stash` would stop halfway.")
+	} else if top := p.ask(p.Workspace, "git", "rev-parse", "--show-toplevel"); top != "" {
+		p.note("git will not work in this box, since the repository starts above it. For git, run `box init` in %s instead.", top)
+	} else {
+		p.note("This folder is not a git repository. For git, run `git init` outside the box.")
 	}
 	settings := p.ask(p.Workspace, "git", "config", "--null", "--get-regexp", `^(remote\..*\.(push)?url|core\.hookspath|include\.path)$`)
 	for setting := range strings.SplitSeq(settings, "\x00") {
@@ -40,18 +47,8 @@ func (p *plan) addGit() {
 			p.addRemote(value)
 		}
 	}
-	if p.has(".pre-commit-config.yaml") {
-		p.protect(p.Workspace, ".pre-commit-config.yaml")
-	}
-}
-
-func (p *plan) protect(from, path string) {
-	if strings.HasPrefix(path, "~") {
-		return
-	}
-	if path = absolute(from, path); config.Within(path, p.Workspace) && path != p.Workspace {
-		p.Git.Runs = append(p.Git.Runs, p.spell(path))
-	}
+	p.protectHooks()
+	return p.checkGitSecrets()
 }
 
 func absolute(from, path string) string {
@@ -88,7 +85,7 @@ func (p *plan) addRemote(address string) {
 		n := len(git.Env) / 2
 		git.Env[fmt.Sprint("GIT_CONFIG_KEY_", n)], git.Env[fmt.Sprint("GIT_CONFIG_VALUE_", n)] = "url."+remote.url()+".insteadOf", address
 		git.Env["GIT_CONFIG_COUNT"] = strconv.Itoa(n + 1)
-	case remote.Host == "github.com" && remote.Scheme == "https" && p.find("gh") != "" && exists(filepath.Join(p.folder("GH_CONFIG_DIR", ".config/gh"), "hosts.yml")):
+	case remote.Host == "github.com" && remote.Scheme == "https" && config.LookPath("gh", os.Getenv("PATH")) != "" && exists(filepath.Join(p.folder("GH_CONFIG_DIR", ".config/gh"), "hosts.yml")):
 		p.Routes = append(p.Routes, route{
 			Name: fmt.Sprint("github-", len(git.HTTP)), Destination: remote.destination(),
 			GitLogin: []string{"sh", "-c", `token=$(gh auth token) && echo "x-access-token:$token"`},

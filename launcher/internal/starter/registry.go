@@ -33,6 +33,7 @@ func (p *plan) addRegistries() {
 func (p *plan) addNpm() {
 	const public = "https://registry.npmjs.org"
 	p.Env["npm_config_cache"], p.Env["npm_config_audit"] = "${BOX_DATA}/npm", "false"
+	p.Env["npm_config_update_notifier"] = "false" // npm cannot update itself in the box
 	if registry := p.download(cmp.Or(p.ask(p.Workspace, "npm", "config", "get", "registry"), public)); registry.url() != public {
 		p.Env["npm_config_registry"] = registry.url()
 		if registry.Host == hostLoopback {

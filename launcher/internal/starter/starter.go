@@ -44,6 +44,7 @@ type plan struct {
 	Models     []endpoint
 	Registries []endpoint
 	Git        *repository
+	EnvFiles   []string // what a .env is a link to
 	notes      []string
 }
 
@@ -61,7 +62,10 @@ func Write(options Options) (Files, error) {
 	}
 	p.addToolchains()
 	p.addRegistries()
-	p.addGit()
+	p.protectEnv()
+	if err := p.addGit(); err != nil {
+		return Files{}, err
+	}
 	if p.grew {
 		p.Env["PATH"] = strings.Join(p.path, ":")
 	}
@@ -73,14 +77,20 @@ func (p *plan) note(format string, args ...any) {
 }
 
 // has reports whether the project has one of these files at its top.
-func (p *plan) has(patterns ...string) bool {
-	entries, _ := os.ReadDir(p.Workspace) // a folder that cannot be listed has none
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		return slices.ContainsFunc(patterns, func(pattern string) bool {
+func (p *plan) has(patterns ...string) bool { return len(matching(p.Workspace, patterns...)) > 0 }
+
+// matching returns the names in a folder that match a pattern.
+func matching(dir string, patterns ...string) (names []string) {
+	entries, _ := os.ReadDir(dir) // a folder that cannot be listed has none
+	for _, entry := range entries {
+		if slices.ContainsFunc(patterns, func(pattern string) bool {
 			matched, _ := filepath.Match(pattern, entry.Name())
 			return matched
-		})
-	})
+		}) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
 }
 
 // spell writes a path so that it holds in other clones, and for other people.

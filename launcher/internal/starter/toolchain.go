@@ -33,6 +33,9 @@ func (p *plan) addToolchains() {
 	}
 	if p.has(pythonMarkers...) {
 		p.Tools = append(p.Tools, tool{"venv-python", "./.venv/bin/python"}, tool{"venv-pip", "./.venv/bin/pip"})
+		if p.NoGate != nil && !p.has(".venv") {
+			p.note("For pip, run `python3 -m venv .venv` outside the box first: with no file gate, only a program that is there at the start reaches the project.")
+		}
 	}
 	if p.find("cargo") != "" {
 		p.allow(p.folder("RUSTUP_HOME", ".rustup"))
