@@ -27,6 +27,7 @@ func FuzzUtilities(f *testing.F) {
 		{"join -a1 -o auto f -", "a x\n"}, {"paste -d\\n, f -", "a"}, {"column -ts_ -R1", "a b\nc"}, {"od -tx2z -w4 -j1", "abcdefg"},
 		{"xxd -r", "00000002: 6162  ab\n"}, {"base64 -d", "YQ==Yg"}, {"md5sum -c", "MD5 (f) = 00\n"}, {"seq -w -1 .5 1e0", ""},
 		{"expr ( a : \\(.\\) ) | substr abc 1 2", ""}, {"stat -c %-5n%.3Y f", ""}, {"numfmt --from=auto --to=si --field=2", "a 1Ki"},
+		{"fmt -uw9", "a.  (b)\n\tc\r"}, {"tsort", "a b b a b c c b"}, {"iconv -c -futf16 -tlatin1", "\xfe\xff\xd8\x00ab"}, {"file - f", "PK\x03\x04"},
 		{"unexpand -t2,5", "   a  \tb"}, {"fold -sw2", "a b\tc"}, {"tail -c+2", "abc"}, {"ls -xw9 -s", ""}, {"split -nl/2 f", ""}, {"tac -bsab", "abab"},
 	} {
 		f.Add(seed[0], seed[1], false)
@@ -37,7 +38,7 @@ func FuzzUtilities(f *testing.F) {
 			args[i] = strings.ReplaceAll(args[i], "_", " ")
 		}
 		// These would reach the network or fill the disk.
-		if _, ok := utility.Table[args[0]]; !ok || strings.Contains("curl dd truncate", args[0]) {
+		if _, ok := utility.Table[args[0]]; !ok || strings.Contains("curl dd truncate sync", args[0]) {
 			return
 		}
 		in := newFolder(t)

@@ -64,7 +64,8 @@ func (f *folder) run(stdin string, args ...string) result {
 func (f *folder) stream(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) result {
 	var stderr bytes.Buffer
 	status := utility.Table[args[0]].Run(&command.Call{
-		Context: ctx, Args: args, Dir: f.dir, Env: []string{"LC_ALL=" + f.locale, "TZ=UTC"}, Umask: 0o022, Files: f.gate.WithContext(ctx),
+		Context: ctx, Args: args, Dir: f.dir, Env: []string{"LC_ALL=" + f.locale, "TZ=UTC", utility.SecondTry},
+		Umask: 0o022, Files: f.gate.WithContext(ctx),
 		Stdin: pipe{ctx, stdin, io.Discard}, Stdout: pipe{ctx, nil, stdout}, Stderr: pipe{ctx, nil, &stderr}, Shell: f,
 	})
 	return result{stderr: stderr.String(), status: status}

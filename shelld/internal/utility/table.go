@@ -4,6 +4,8 @@
 package utility
 
 import (
+	"slices"
+
 	"boxwood/shelld/internal/command"
 	"boxwood/shelld/internal/utility/archive"
 	"boxwood/shelld/internal/utility/awk"
@@ -40,15 +42,19 @@ var Table = map[string]command.Utility{
 	"cut":       inBox(text.Cut),
 	"date":      added(system.Date),
 	"dd":        added(files.Dd),
+	"df":        standIn(files.Df),
 	"diff":      added(diff.Diff),
 	"dirname":   added(files.Dirname),
 	"du":        added(files.Du),
 	"egrep":     added(grep.With("-E")),
 	"env":       added(system.Env),
+	"envsubst":  added(text.Envsubst),
 	"expand":    added(text.Expand),
 	"expr":      added(calculate.Expr),
 	"fgrep":     added(grep.With("-F")),
+	"file":      standIn(encode.File),
 	"find":      inBox(find.Find),
+	"fmt":       standIn(text.Fmt),
 	"fold":      added(text.Fold),
 	"gawk":      added(awk.Awk),
 	"grep":      inBox(grep.Grep),
@@ -57,6 +63,7 @@ var Table = map[string]command.Utility{
 	"head":      inBox(text.Head),
 	"hexdump":   added(encode.Hexdump),
 	"hostname":  added(system.Hostname),
+	"iconv":     standIn(encode.Iconv),
 	"id":        added(system.ID),
 	"install":   added(files.Install),
 	"join":      added(text.Join),
@@ -94,6 +101,7 @@ var Table = map[string]command.Utility{
 	"split":     added(text.Split),
 	"stat":      added(files.Stat),
 	"strings":   added(encode.Strings),
+	"sync":      added(files.Sync),
 	"tac":       added(text.Tac),
 	"tail":      inBox(text.Tail),
 	"tar":       added(archive.Tar),
@@ -103,6 +111,7 @@ var Table = map[string]command.Utility{
 	"tr":        inBox(text.Tr),
 	"tree":      added(files.Tree),
 	"truncate":  added(files.Truncate),
+	"tsort":     added(text.Tsort),
 	"uname":     added(system.Uname),
 	"unexpand":  added(text.Unexpand),
 	"uniq":      inBox(text.Uniq),
@@ -124,3 +133,20 @@ func inBox(run func(*gnu.Program)) command.Utility {
 
 // added enters a utility that a tool table of the same name replaces.
 func added(run func(*gnu.Program)) command.Utility { return command.Utility{Run: gnu.Main(run)} }
+
+// SecondTry is in the environment of a stand-in that has offered its place once.
+const SecondTry = "BOX_STAND_IN=1"
+
+// standIn enters a utility that does less than the machine's own program. It first
+// runs that program's path, which the shell leads back here only where it may not run.
+func standIn(run func(*gnu.Program)) command.Utility {
+	own := gnu.Main(run)
+	return command.Utility{Run: func(c *command.Call) int {
+		if slices.Contains(c.Env, SecondTry) {
+			return own(c)
+		}
+		return c.Run(c.Context, command.Child{
+			Args: append([]string{"/usr/bin/" + c.Args[0]}, c.Args[1:]...), Env: append(slices.Clip(c.Env), SecondTry),
+		})
+	}}
+}
