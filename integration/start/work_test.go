@@ -74,11 +74,11 @@ func TestGoTest(t *testing.T) {
 		p.Env = append(p.Env, "GOSUMDB=off", "GOPROXY="+p.Serve(registries(t)).Server.URL+"/go")
 		p.box(append(initialise, "--", "bash")...).Want(0)
 		seedGoCache(t, strings.TrimSpace(p.shell(`echo "$GOCACHE"`).Want(0).Stdout))
-		run := "go build && ./app"
+		run := "go build -trimpath && ./app"
 		if slices.Contains(initialise, "--no-gate") {
-			run = "go run ."
+			run = "go run -trimpath ."
 		}
-		p.shell("export CGO_ENABLED=0 GOFLAGS=-trimpath; go mod tidy && go test -vet=off && "+run).Want(0, "PASS", "hello from go")
+		p.shell("go mod tidy && go test -trimpath -vet=off && "+run).Want(0, "PASS", "hello from go")
 	})
 }
 
