@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net"
 
 	"boxwood/mcpd/internal/frame"
 )
@@ -15,22 +16,28 @@ type events struct {
 	ctx      context.Context
 	exchange *exchange
 	lines    *frame.Lines
-	split    [][]byte // the rest of a line that held carriage returns
-	ready    bytes.Buffer
+	split    [][]byte    // the rest of a line that held carriage returns
+	ready    net.Buffers // in pieces, so that a large frame is not copied
 	ended    bool
 }
+
+var newline = []byte("\n")
 
 func (x *exchange) filter(ctx context.Context, body io.Reader) io.Reader {
 	return &events{ctx: ctx, exchange: x, lines: frame.NewLines(body)}
 }
 
 func (e *events) Read(buffer []byte) (int, error) {
-	for e.ready.Len() == 0 && !e.ended {
+	for len(e.ready) == 0 && !e.ended {
 		if err := e.next(); err != nil {
 			e.end(err)
 		}
 	}
-	return e.ready.Read(buffer)
+	n, err := e.ready.Read(buffer)
+	if !e.ended {
+		err = nil // only the event is at its end
+	}
+	return n, err
 }
 
 // next reads one event.
@@ -58,7 +65,7 @@ func (e *events) next() error {
 				return nil
 			}
 			// A comment keeps the stream alive.
-			if e.ready.Write(append(line, '\n')); fields == nil && data == nil {
+			if e.ready = append(e.ready, line, newline); fields == nil && data == nil {
 				return nil
 			}
 		}
@@ -79,26 +86,29 @@ func (e *events) line() ([]byte, error) {
 }
 
 func (e *events) write(fields, data [][]byte) {
+	var payload []byte
+	if len(data) == 1 {
+		payload = data[0]
+	} else {
+		payload = bytes.Join(data, newline)
+	}
 	// An event with no data only gives the client an id to resume from.
-	if payload := bytes.Join(data, []byte("\n")); len(bytes.TrimSpace(payload)) > 0 {
+	if len(bytes.TrimSpace(payload)) > 0 {
 		relayed, err := e.exchange.session.FromServer(e.ctx, payload)
 		if err != nil {
 			e.exchange.session.Garbage(err)
 		}
 		if data = nil; relayed != nil {
-			data = bytes.Split(relayed, []byte("\n"))
+			data = bytes.Split(relayed, newline)
 		}
 	}
 	for _, field := range fields {
-		e.ready.Write(field)
-		e.ready.WriteByte('\n')
+		e.ready = append(e.ready, field, newline)
 	}
 	for _, line := range data {
-		e.ready.WriteString("data: ")
-		e.ready.Write(line)
-		e.ready.WriteByte('\n')
+		e.ready = append(e.ready, []byte("data: "), line, newline)
 	}
-	e.ready.WriteByte('\n')
+	e.ready = append(e.ready, newline)
 }
 
 // end gives a call that the stream left unanswered its error, unless the server ended the stream for the
@@ -112,6 +122,6 @@ func (e *events) end(cause error) {
 		cause = errUnreachable
 	}
 	if answer := e.exchange.fail(cause); answer != nil {
-		e.ready.WriteString("event: message\ndata: " + string(answer) + "\n\n")
+		e.ready = append(e.ready, []byte("event: message\ndata: "), answer, newline, newline)
 	}
 }

@@ -152,13 +152,18 @@ func withBody(response *http.Response, body []byte) *http.Response {
 }
 
 // readFrame reads a whole body. Past the limit, it returns the body's start and frame.ErrTooLarge.
-func readFrame(body io.Reader, length int64) ([]byte, error) {
-	buffer := bytes.NewBuffer(make([]byte, 0, min(max(length, 0), frame.MaxBytes)+bytes.MinRead))
-	if _, err := buffer.ReadFrom(io.LimitReader(body, frame.MaxBytes+1)); err != nil {
+func readFrame(body io.Reader, length int64) (data []byte, err error) {
+	if 0 <= length && length <= frame.MaxBytes {
+		data = make([]byte, length)
+		_, err = io.ReadFull(body, data)
+	} else {
+		data, err = io.ReadAll(io.LimitReader(body, frame.MaxBytes+1))
+	}
+	switch {
+	case err != nil:
 		return nil, fmt.Errorf("the body was cut short: %w", err)
+	case len(data) > frame.MaxBytes:
+		return data[:4096], frame.ErrTooLarge
 	}
-	if buffer.Len() > frame.MaxBytes {
-		return buffer.Bytes()[:4096], frame.ErrTooLarge
-	}
-	return buffer.Bytes(), nil
+	return data, nil
 }
