@@ -157,6 +157,7 @@ func (fs *fileSystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
 	fs.mu.Unlock()
 	if h != nil {
 		h.release()
+		h.node.dropIdleClaim()
 	}
 }
 
@@ -223,6 +224,7 @@ func (fs *fileSystem) Flush(_ <-chan struct{}, in *fuse.FlushIn) fuse.Status {
 		fs.mu.Lock()
 		h.node.unlock(func(id uint64, _ *lockOwner) bool { return id == in.LockOwner })
 		fs.mu.Unlock()
+		h.node.dropIdleClaim()
 		fd, err := unix.Dup(h.fd)
 		if errors.Is(err, unix.EMFILE) {
 			return nil

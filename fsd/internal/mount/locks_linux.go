@@ -34,7 +34,7 @@ func (fs *fileSystem) asOwner(h *handle, id uint64, act func(fd int) error) erro
 	fs.mu.Lock()
 	if n.locks[id] == nil {
 		fs.mu.Unlock()
-		own, err := fs.reopen(h)
+		own, _, err := fs.reopen(h)
 		if err != nil {
 			return err
 		}
@@ -52,14 +52,15 @@ func (fs *fileSystem) asOwner(h *handle, id uint64, act func(fd int) error) erro
 	owner.through = h
 	owner.users.Add(1)
 	fs.mu.Unlock()
+	defer n.dropIdleClaim()
 	defer owner.release()
 	return act(owner.fd)
 }
 
 // reopen opens a file again, for its locks alone. The kernel has checked that the program may take them.
 // A file with no name left cannot be opened again, so the processes that share it count as one owner.
-func (fs *fileSystem) reopen(h *handle) (*handle, error) {
-	own := &handle{}
+func (fs *fileSystem) reopen(h *handle) (own *handle, apart bool, err error) {
+	own = &handle{}
 	own.users.Store(1)
 	if _, path, err := fs.locate(h.node.id); err == nil {
 		for _, access := range []int{unix.O_RDWR, unix.O_RDONLY, unix.O_WRONLY} {
@@ -68,15 +69,14 @@ func (fs *fileSystem) reopen(h *handle) (*handle, error) {
 			}
 			var stat unix.Stat_t
 			if unix.Fstat(own.fd, &stat) == nil && fs.refresh(h.node, &stat) == nil {
-				return own, nil
+				return own, true, nil
 			}
 			_ = unix.Close(own.fd)
 			break
 		}
 	}
-	var err error
 	own.fd, err = unix.Dup(h.fd)
-	return own, err
+	return own, false, err
 }
 
 func region(lock *fuse.FileLock) *unix.Flock_t {
@@ -90,7 +90,7 @@ func region(lock *fuse.FileLock) *unix.Flock_t {
 func (fs *fileSystem) GetLk(_ <-chan struct{}, in *fuse.LkIn, out *fuse.LkOut) fuse.Status {
 	record := region(&in.Lk)
 	err := fs.withHandle(in.Fh, func(h *handle) error {
-		return fs.asOwner(h, in.Owner, func(fd int) error { return unix.FcntlFlock(uintptr(fd), unix.F_OFD_GETLK, record) })
+		return fs.asOwner(h, in.Owner, func(fd int) error { return h.node.getRecordLock(fd, record) })
 	})
 	out.Lk = fuse.FileLock{Typ: uint32(record.Type), Start: uint64(record.Start), End: math.MaxInt64}
 	if record.Len != 0 {
@@ -162,5 +162,5 @@ func (fs *fileSystem) tryLock(h *handle, in *fuse.LkIn) error {
 		how := map[uint32]int{unix.F_RDLCK: unix.LOCK_SH, unix.F_WRLCK: unix.LOCK_EX, unix.F_UNLCK: unix.LOCK_UN}
 		return unix.Flock(h.fd, how[in.Lk.Typ]|unix.LOCK_NB)
 	}
-	return fs.asOwner(h, in.Owner, func(fd int) error { return unix.FcntlFlock(uintptr(fd), unix.F_OFD_SETLK, region(&in.Lk)) })
+	return fs.asOwner(h, in.Owner, func(fd int) error { return fs.setRecordLock(h, fd, region(&in.Lk)) })
 }

@@ -3,6 +3,7 @@ package mount
 import (
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -34,6 +35,9 @@ type node struct {
 	written unix.Timespec
 	open    []*handle
 	locks   map[uint64]*lockOwner
+	// claiming guards claim, in place of the file system's lock, and is taken before that.
+	claiming sync.Mutex
+	claim    *claim
 
 	// watch is a directory's inotify watch, if it has one, and events counts what that has reported.
 	watch  int
