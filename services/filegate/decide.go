@@ -1,6 +1,7 @@
 package filegate
 
 import (
+	"cmp"
 	"context"
 
 	"boxwood/bus"
@@ -42,7 +43,7 @@ type question struct {
 	path string
 	// linked identifies a file that has other names too.
 	linked identity
-	// tracking marks the parts of a rename that changes only branch tracking in a git config.
+	// tracking marks the parts of a rename of git's config or index whose content has been judged harmless.
 	tracking bool
 }
 
@@ -79,7 +80,8 @@ func (g *Gate) actOf(q question) (act vocabulary.Act, why string) {
 
 // floorDenial holds whatever the policy said, which was asked only for the record.
 func floorDenial(act *vocabulary.Act, why string) error {
-	return denial(act, vocabulary.Verdict{Cause: vocabulary.Enforcement, Rules: []string{act.Floor}, Description: why})
+	verdict := vocabulary.Verdict{Cause: vocabulary.Enforcement, Rules: []string{act.Floor}, Description: why}
+	return &Denial{Text: vocabulary.Denial(act, verdict), Outside: why == whyOutside}
 }
 
 func denial(act *vocabulary.Act, verdict vocabulary.Verdict) error {
@@ -123,11 +125,17 @@ func (g *Gate) doWhole(r result, questions []question, act func(failures []error
 		return denial(&acts[denied], verdicts[denied])
 	}
 	failures, outcomes := make([]error, len(acts)), make([]bus.Outcome, len(acts))
-	act(failures)
+	var unfit error
+	for i := 0; i < len(questions) && unfit == nil; i++ {
+		unfit = g.checkCase(questions[i].path)
+	}
+	if fail(failures, unfit); unfit == nil {
+		act(failures)
+	}
 	for i, verdict := range verdicts {
 		outcomes[i] = outcome(verdict, r, failures[i])
 	}
-	return g.mediator.Report(outcomes...)
+	return cmp.Or(g.mediator.Report(outcomes...), unfit)
 }
 
 // doEach decides unrelated questions together, acts on each that is permitted, and reports.
@@ -146,7 +154,9 @@ func (g *Gate) doEach(r result, act func(i int) error, questions []question) []e
 			switch {
 			case errs[next] != nil:
 			case verdict.Permit:
-				errs[next] = act(next)
+				if errs[next] = g.checkCase(questions[next].path); errs[next] == nil {
+					errs[next] = act(next)
+				}
 				outcomes = append(outcomes, outcome(verdict, r, errs[next]))
 			default:
 				errs[next] = denial(&acts[next], verdict)

@@ -7,7 +7,11 @@ import (
 )
 
 // Denial is a refusal by the policy or by a floor. It matches fs.ErrPermission, and its text is the verdict's.
-type Denial struct{ Text string }
+type Denial struct {
+	Text string
+	// Outside says that the path is beyond the reach, so that no rule had a say.
+	Outside bool
+}
 
 func (d *Denial) Error() string { return d.Text }
 

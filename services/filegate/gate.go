@@ -27,6 +27,7 @@ type Gate struct {
 	dir      string
 	umask    fs.FileMode
 	literal  bool
+	exact    *exactFolders
 }
 
 // New returns a gate that speaks for the agent, in the root directory. The process's own umask applies
@@ -34,7 +35,7 @@ type Gate struct {
 func New(settings Settings, mediator Mediator) *Gate {
 	return &Gate{
 		settings: &settings, mediator: mediator, ctx: context.Background(),
-		caller: vocabulary.Agent, dir: "/", umask: settings.Umask,
+		caller: vocabulary.Agent, dir: "/", umask: settings.Umask, exact: new(exactFolders),
 	}
 }
 

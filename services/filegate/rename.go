@@ -31,8 +31,8 @@ func (g *Gate) rename(from, to string, replace bool) error {
 			old := source.path + n.suffix
 			questions = append(questions, reading(n.kind).ofPath(old), move.ofPath(old), move.ofPath(target.path+n.suffix))
 		}
-		replace := replace && target.exists()
-		if replace && target.path != source.path {
+		replaces := replace && target.exists()
+		if replaces && target.path != source.path {
 			questions = append(questions, removal(FileMode(modeOf(&target.stat))).of(target))
 		}
 		if content, ok := g.retracking(source, target); ok && replace {
@@ -45,7 +45,7 @@ func (g *Gate) rename(from, to string, replace bool) error {
 			if err := g.movable(source, target, nodes); err != nil {
 				return err
 			}
-			return g.moveEntry(source, target, replace)
+			return g.moveEntry(source, target, replaces)
 		}, questions...)
 	})
 }

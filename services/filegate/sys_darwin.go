@@ -102,6 +102,9 @@ func chmodEntry(dir int, base string, mode uint32) error {
 	return unix.Fchmodat(dir, base, mode, unix.AT_SYMLINK_NOFOLLOW)
 }
 
+// NeedsProc is about old Linux kernels.
+func NeedsProc() bool { return false }
+
 // makeNode cannot make a FIFO under a directory's descriptor here, and by path it could follow a link.
 // So it makes the FIFO directly in the scratch folder, whose own path the agent cannot change, and moves it.
 func (g *Gate) makeNode(dir int, base string, mode uint32) error {

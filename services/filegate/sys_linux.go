@@ -40,7 +40,7 @@ func (g *Gate) openExact(path string, flag int, mode uint32) (int, error) {
 	how.Resolve |= unix.RESOLVE_BENEATH | unix.RESOLVE_NO_XDEV
 	fd, err := unix.Openat2(root, "."+path[len(g.settings.Scratch):], &how)
 	if errors.Is(err, unix.EXDEV) {
-		err = unix.EACCES
+		err = &Denial{Text: Reason(unix.EACCES), Outside: true}
 	}
 	return fd, err
 }
@@ -58,7 +58,7 @@ func (g *Gate) accessExact(path string, mode uint32) error {
 	return g.onOpen(path, unix.O_PATH, func(fd int) error { return unix.Faccessat2(fd, "", mode, unix.AT_EMPTY_PATH) })
 }
 
-// respell has nothing to do where a file has one spelling.
+// respell has nothing to do, since the gate acts only where a file has one spelling.
 func (g *Gate) respell(*place) {}
 
 func renameNoReplace(fromDir int, from string, toDir int, to string) error {
@@ -92,6 +92,11 @@ func chmodEntry(dir int, base string, mode uint32) error {
 	}
 	defer closeFD(fd)
 	return unix.Chmod("/proc/self/fd/"+strconv.Itoa(fd), mode)
+}
+
+// NeedsProc says whether a gate needs /proc to change the mode of a file that it cannot read.
+func NeedsProc() bool {
+	return errors.Is(unix.Fchmodat(-1, "", 0, unix.AT_SYMLINK_NOFOLLOW), unix.EOPNOTSUPP)
 }
 
 func (g *Gate) makeNode(dir int, base string, mode uint32) error {

@@ -41,6 +41,7 @@ func gateProfile(b *Box) sandbox.Profile {
 		Grants:  sandbox.IfPresent(sandbox.Read|sandbox.Write, reach(b.Config)...),
 		Masks:   masksOf(floorsOf(b, &b.Config.Agent), b.Config.Home),
 		Scratch: sandbox.SharedScratch,
+		Proc:    filegate.NeedsProc(),
 	}
 }
 
@@ -54,14 +55,31 @@ func masksOf(all []filegate.Floor, home string) []sandbox.Mask {
 	return masks
 }
 
-// reach is the two homes, the workspace, and the trees that belong with it.
-func reach(c *config.Config) []string {
-	trees := []string{c.Home, followed(c.Agent.Env["HOME"], c.Home), c.Workspace, c.DataDir}
+// projectTrees are the workspace and the mediated trees.
+func projectTrees(c *config.Config) []string {
+	trees := []string{c.Workspace}
 	for _, process := range c.Processes() {
 		for _, tree := range process.Filesystem.Mediated {
 			trees = append(trees, tree.Path)
 		}
 	}
+	slices.Sort(trees)
+	return slices.Compact(trees)
+}
+
+// checkCase stops a box at its start, rather than at each operation.
+func checkCase(c *config.Config) error {
+	for _, tree := range projectTrees(c) {
+		if err := filegate.CheckCase(tree); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reach is the two homes, the workspace, and the trees that belong with it.
+func reach(c *config.Config) []string {
+	trees := append(projectTrees(c), c.Home, followed(c.Agent.Env["HOME"], c.Home), c.DataDir)
 	slices.Sort(trees)
 	var outermost []string
 	for _, tree := range trees {

@@ -23,6 +23,9 @@ const (
 )
 
 func fsd(b *Box) (*Daemon, error) {
+	if err := checkCase(b.Config); err != nil {
+		return nil, err
+	}
 	var mounted sync.Map // callers
 	return &Daemon{
 		LateProfile: func() sandbox.Profile { return fsdProfile(b) },
@@ -43,7 +46,7 @@ func fsd(b *Box) (*Daemon, error) {
 
 // fsdProfile holds every tree that could be served: a direct grant is, when it holds a path to refuse.
 func fsdProfile(b *Box) sandbox.Profile {
-	var profile sandbox.Profile
+	profile := sandbox.Profile{Proc: filegate.NeedsProc()}
 	for _, process := range b.Config.Processes() {
 		refused := sync.OnceValue(func() []filegate.Floor {
 			all := floorsOf(b, process)

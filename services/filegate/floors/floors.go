@@ -5,9 +5,11 @@ package floors
 var Credentials = []string{
 	".ssh", ".gnupg", ".netrc", ".password-store", ".pki", ".vault-token", ".pgpass", ".my.cnf",
 	".aws", ".azure", ".config/gcloud", ".oci", ".kube", ".docker/config.json", ".config/containers/auth.json",
-	".terraform.d/credentials.tfrc.json", ".config/op", ".config/sops/age",
+	".terraform.d/credentials.tfrc.json", ".config/op", ".config/sops/age", ".config/rclone",
 	".git-credentials", ".config/git/credentials", ".config/gh", ".config/glab-cli", ".config/hub",
 	".npmrc", ".pypirc", ".gem/credentials", ".cargo/credentials", ".cargo/credentials.toml",
+	".yarnrc.yml", ".m2/settings.xml", ".gradle/gradle.properties", ".bash_history", ".zsh_history",
+	".config/github-copilot", ".gemini/oauth_creds.json", ".claude.json",
 	".claude/.credentials.json", ".codex/auth.json", ".pi/agent/auth.json", ".cache/huggingface/token",
 	".local/share/keyrings", ".mozilla", ".config/google-chrome", ".config/chromium",
 	"Library/Keychains", "Library/Cookies", "Library/Application Support/Google/Chrome",
@@ -20,4 +22,6 @@ var Startup = []string{
 	".zshenv", ".zprofile", ".zshrc", ".zlogin", ".zlogout", ".config/zsh", ".config/fish",
 	".cshrc", ".tcshrc", ".login", ".kshrc", ".xprofile", ".xinitrc", ".pam_environment",
 	".config/autostart", ".config/environment.d", ".config/systemd", "Library/LaunchAgents",
+	".local/share/systemd", ".bash_completion", ".oh-my-zsh", ".cargo/env", ".nvm/nvm.sh",
+	".gitconfig", ".config/git/config", ".claude/settings.json", ".codex/config.toml",
 }
