@@ -135,3 +135,13 @@ signal.pause()`))
 	boxtest.Must(t, p.Process.Signal(syscall.SIGTERM))
 	p.Await("handled")
 }
+
+func TestNoSocketCarriesDescriptorsToAnotherProgram(t *testing.T) {
+	t.Parallel()
+	newBox(t, boxtest.PermitAll).Sh(python(`
+import socket, subprocess
+near, far = socket.socketpair()
+near.send(b"bytes"); near.close()
+subprocess.run(["python3", "-c", "import os, stat; print(stat.S_ISFIFO(os.fstat(0).st_mode), input())"], stdin=far)
+subprocess.run(["touch", "ran"], pass_fds=[far.fileno()])`)+"; test ! -e ran").Want(0, "True bytes", "PermissionError")
+}

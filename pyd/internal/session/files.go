@@ -3,6 +3,7 @@ package session
 import (
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"strconv"
@@ -16,6 +17,8 @@ import (
 	"boxwood/services/filegate"
 	"boxwood/services/link"
 )
+
+var errTooLong = fmt.Errorf("%w: the listing is over %d MiB, the limit of the box's Python; use find", syscall.EOVERFLOW, link.MaxBytes>>20)
 
 // reply is an error number, 0 for none, and then the error's text or the results.
 type reply struct {
@@ -37,7 +40,7 @@ func (r reply) send(conn *link.Conn) error {
 		size += len(field) + 1
 	}
 	if size+2 > link.MaxBytes {
-		return reply{err: syscall.EOVERFLOW}.send(conn)
+		return reply{err: errTooLong}.send(conn)
 	}
 	return wire.Send(conn, append([]string{"0"}, r.fields...))
 }
@@ -82,6 +85,10 @@ var operations = map[string]operation{
 		file, err := g.OpenFile(p[0], n[0], mode(n[1]))
 		return reply{file: file, err: err}
 	}},
+	"unnamed": {1, 0, func(g gate, p []string, _ []int) reply {
+		file, err := g.OpenUnnamed(p[0])
+		return reply{file: file, err: err}
+	}},
 	"stat":     {1, 0, func(g gate, p []string, _ []int) reply { return described(g.Stat(p[0])) }},
 	"lstat":    {1, 0, func(g gate, p []string, _ []int) reply { return described(g.Lstat(p[0])) }},
 	"statfs":   {1, 0, func(g gate, p []string, _ []int) reply { return measured(g.Statfs(p[0])) }},
@@ -114,6 +121,9 @@ func text(value string, err error) reply { return reply{fields: []string{value},
 //
 //nolint:unconvert // the fields' types differ between systems
 func described(info fs.FileInfo, err error) reply {
+	if denial, ok := errors.AsType[*filegate.Denial](err); ok && denial.Outside {
+		return reply{err: syscall.EXDEV} // the shim then answers for the interpreter's own sandbox
+	}
 	if err != nil {
 		return reply{err: err}
 	}

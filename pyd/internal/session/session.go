@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"boxwood/pyd/internal/interpreter"
 	"boxwood/pyd/internal/shim"
@@ -22,6 +23,8 @@ import (
 
 // maxChannels bounds one command's threads and processes that are in a call at once.
 const maxChannels = 512
+
+var errTooManyCalls = fmt.Errorf("%w: %d threads and processes are in a file call, which is the limit", syscall.EUSERS, maxChannels)
 
 // Server runs commands.
 type Server struct {
@@ -45,6 +48,7 @@ func (s *Server) Run(ctx context.Context, c *call.Call) call.Exit {
 	if err != nil {
 		return failed(err)
 	}
+	streams := inherit(c.Files)
 	err = wire.Send(process.Lobby, command(c), c.Files...)
 	link.CloseAll(c.Files)
 	process.Replace()
@@ -54,7 +58,7 @@ func (s *Server) Run(ctx context.Context, c *call.Call) call.Exit {
 	}
 
 	exited := make(chan int, 1)
-	go s.serve(process, traceparent(c.Env), exited)
+	go s.serve(process, traceparent(c.Env), streams, exited)
 	for {
 		select {
 		case signal := <-c.Signals:
@@ -104,7 +108,7 @@ func traceparent(env []string) string {
 }
 
 // serve lasts as long as the command or any of its children does.
-func (s *Server) serve(process *interpreter.Process, trace string, exited chan<- int) {
+func (s *Server) serve(process *interpreter.Process, trace string, streams inherited, exited chan<- int) {
 	ctx, cancel := context.WithCancel(process.Sandbox())
 	gate := s.Gate.For(ctx, vocabulary.Agent, trace).WithUmask(0) // the shim applies the program's own
 	var open atomic.Int32
@@ -120,12 +124,16 @@ func (s *Server) serve(process *interpreter.Process, trace string, exited chan<-
 			if status, pid := message.Int(), message.Int(); pid == process.Pid && len(exited) == 0 {
 				exited <- status & 0xff
 			}
-		case verb == "channel" && len(files) == 1 && open.Load() < maxChannels:
-			if conn, err := link.FromFile(files[0]); err == nil {
+		case verb == "channel" && len(files) == 1:
+			if conn, err := link.FromFile(files[0]); err == nil && open.Load() >= maxChannels {
+				_ = conn.SetDeadline(time.Now().Add(time.Second))
+				_ = reply{err: errTooManyCalls}.send(conn) // unsent, it is still an error
+				conn.Close()
+			} else if err == nil {
 				open.Add(1)
 				go func() {
 					defer open.Add(-1)
-					s.answer(gate, conn)
+					s.answer(gate, streams, conn)
 				}()
 			}
 		}
@@ -134,7 +142,7 @@ func (s *Server) serve(process *interpreter.Process, trace string, exited chan<-
 }
 
 // answer serves the calls on one channel, in turn.
-func (s *Server) answer(gate *filegate.Gate, conn *link.Conn) {
+func (s *Server) answer(gate *filegate.Gate, streams inherited, conn *link.Conn) {
 	defer conn.Close()
 	for {
 		message, files, err := wire.Receive(conn)
@@ -143,7 +151,7 @@ func (s *Server) answer(gate *filegate.Gate, conn *link.Conn) {
 		}
 		verb := message.Text()
 		if verb == "run" {
-			s.subprocess(conn, message, files)
+			s.subprocess(conn, streams, message, files)
 			return
 		}
 		link.CloseAll(files)

@@ -20,8 +20,8 @@ type progress struct {
 
 // subprocess runs a program in the box's shell, for as long as the channel stays open. It replies once the
 // program has started or failed to, and again with its status, negative for a signal.
-func (s *Server) subprocess(conn *link.Conn, message *wire.Message, files []*os.File) {
-	shell, err := s.startInShell(message, files)
+func (s *Server) subprocess(conn *link.Conn, streams inherited, message *wire.Message, files []*os.File) {
+	shell, err := s.startInShell(streams, message, files)
 	link.CloseAll(files)
 	if err != nil {
 		_ = reply{err: err}.send(conn) // the channel closes either way
@@ -50,13 +50,16 @@ func (s *Server) subprocess(conn *link.Conn, message *wire.Message, files []*os.
 	_ = wire.Send(conn, wire.Ints(news.Status))
 }
 
-func (s *Server) startInShell(message *wire.Message, files []*os.File) (*link.Conn, error) {
+func (s *Server) startInShell(streams inherited, message *wire.Message, files []*os.File) (*link.Conn, error) {
 	request, err := parseRequest(message)
 	if err != nil {
 		return nil, err
 	}
 	if len(request.Numbers) != len(files) {
 		return nil, syscall.EINVAL
+	}
+	if err := streams.screen(request.Numbers, files); err != nil {
+		return nil, err
 	}
 	shell, err := s.Shell()
 	if err != nil {

@@ -68,6 +68,9 @@ def rename(src: Any, dst: Any, *, src_dir_fd: int | None = None, dst_dir_fd: int
         native.rename(source, target)
     else:
         exchange((src, dst), b"rename", source, target)
+        moved = os.path.normpath(source)
+        if (State.cwd + b"/").startswith(moved + b"/"):
+            State.cwd = os.path.normpath(target) + State.cwd[len(moved) :]
 
 
 @system_call

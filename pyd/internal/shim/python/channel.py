@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _socket
+import errno
 import fcntl
 import posix
 import sys
@@ -10,6 +11,7 @@ import sys
 MAX_DESCRIPTORS = 64
 # The program's own descriptors get the numbers that they would have outside a box.
 FIRST_PRIVATE = 200
+TOO_MANY = b"%d" % errno.EUSERS
 
 _close = posix.close
 _order = sys.byteorder
@@ -79,14 +81,18 @@ class Run:
         try:
             connection = cls.idle.pop()
         except IndexError:
-            connection = cls.open_channel()
+            connection = None
+        connection = connection or cls.open_channel()
         try:
-            send(connection, fields)
+            try:
+                send(connection, fields)
+            except BrokenPipeError:  # pyd has refused the channel, and said why
+                connection.setblocking(False)
             reply = receive(connection)
         except BaseException:
             connection.close()
             raise
-        if reply[0]:
+        if reply[0] and reply[0][0] != TOO_MANY:
             cls.idle.append(connection)
         else:
             connection.close()

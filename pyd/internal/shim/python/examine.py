@@ -37,7 +37,21 @@ def stat(path: Any, *, dir_fd: int | None = None, follow_symlinks: bool = True) 
     fd = own_descriptor(full)
     if fd is not None:
         return fstat(fd)
-    return stat_result(ask(path, b"stat" if follow_symlinks else b"lstat", full))
+    try:
+        return stat_result(ask(path, b"stat" if follow_symlinks else b"lstat", full))
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+    return stat_outside(path, posixpath.normpath(full))
+
+
+def stat_outside(path: Any, full: bytes) -> os.stat_result:
+    """Programs search the folders above their own. Beyond the gate's reach, those are there and empty."""
+    if any(folder.startswith(full.rstrip(b"/") + b"/") for folder in (State.cwd, os.environb.get(b"HOME", b""))):
+        full = b"/"
+    if not native.access(full, os.F_OK):
+        raise failure(errno.ENOENT, path)
+    return natively(path, native.stat, full)
 
 
 @system_call

@@ -6,22 +6,70 @@ import builtins
 import errno
 import os
 import stat as kinds
+import sys
 
 from .examine import realpath
-from .patching import native, on_import
+from .patching import Builtin, native, on_import
 from .paths import State, absolute, ask, decode, failure, is_native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+LANGUAGE_PACKS = b"/usr/share/locale-langpack/"
+
 
 @on_import("shutil")
-def remove_by_path(shutil: Any) -> None:
-    """The gate already withstands the races that descriptors guard against, with fewer decisions."""
+def adapt_shutil(shutil: Any) -> None:
+    # The gate already withstands the races that descriptors guard against, with fewer decisions.
     shutil._use_fd_functions = False
     if hasattr(shutil, "_rmtree_impl"):
         shutil._rmtree_impl = shutil._rmtree_unsafe
+    remove, search = shutil.rmtree, shutil.which
+
+    def rmtree(path: Any, *args: Any, dir_fd: int | None = None, **kwargs: Any) -> None:
+        remove(path if dir_fd is None else decode(absolute(path, dir_fd)), *args, **kwargs)
+
+    def which(cmd: Any, mode: int = os.F_OK | os.X_OK, path: Any = None) -> Any:
+        """The shell runs programs, so it knows which there are."""
+        cmd = os.fspath(cmd)
+        if path is not None or os.path.dirname(cmd):
+            return search(cmd, mode, path)
+        import subprocess
+
+        found = subprocess.run(["which", "--", cmd], capture_output=True, check=False).stdout.rstrip(b"\n")
+        return decode(found, cmd) or None
+
+    shutil.rmtree, shutil.which = Builtin(rmtree, remove), Builtin(which, search)
+    shutil.rmtree.avoids_symlink_attacks = True
+
+
+@on_import("dbm")
+def choose_portable_dbm(dbm: Any) -> None:
+    """The kinds written in C open paths themselves."""
+    dbm._names[:] = [name for name in dbm._names if name not in ("dbm.gnu", "dbm.ndbm")]
+    dbm.ndbm = None
+
+
+@on_import("gettext")
+def skip_absent_translations(gettext: Any) -> None:
+    """Ubuntu's also looks in a folder that the sandbox may lack, which would be a refusal in the records."""
+    if not native.access(LANGUAGE_PACKS, os.F_OK):
+        State.library += (LANGUAGE_PACKS,)
+
+
+@on_import("traceback")
+def hide_outer_frames(traceback: Any) -> None:
+    """The frames that start the program are not a part of its stack."""
+    original = traceback.extract_stack
+
+    def extract_stack(f: Any = None, limit: int | None = None) -> Any:
+        stack = original(f or sys._getframe(1), limit)
+        starts = [i for i, frame in enumerate(stack) if frame.filename == "<boxwood program>"]
+        del stack[: starts[-1] + 1 if starts else 0]
+        return stack
+
+    traceback.extract_stack = extract_stack
 
 
 @on_import("tempfile")

@@ -11,6 +11,7 @@ import os
 import stat as kinds
 import sys
 
+from .channel import Run
 from .examine import stat
 from .patching import Builtin, foreign, native, system_call
 from .paths import State, absolute, directory_of, encode, exchange, failure, is_native, is_private, natively, own_descriptor, remember
@@ -42,6 +43,16 @@ def open_file(path: Any, flags: int, mode: int = 0o666, dir_fd: int | None = Non
     return fds[0]
 
 
+def open_unnamed(folder: Any, dir_fd: int | None) -> int:
+    full = absolute(folder, dir_fd)
+    if is_private(full):
+        raise failure(errno.ENOTSUP, folder)
+    fds = exchange((folder,), b"unnamed", full)[1]
+    if not fds:
+        raise failure(errno.EMFILE, folder)
+    return fds[0]
+
+
 def open_directory(path: Any, flags: int, dir_fd: int | None) -> int:
     if not kinds.S_ISDIR(stat(path, dir_fd=dir_fd, follow_symlinks=not flags & os.O_NOFOLLOW).st_mode):
         raise failure(errno.ENOTDIR, path)
@@ -56,7 +67,7 @@ def open_directory(path: Any, flags: int, dir_fd: int | None) -> int:
 def open_(path: Any, flags: int, mode: int = 0o777, *, dir_fd: int | None = None) -> int:
     path = os.fspath(path)
     if TEMPORARY and flags & TEMPORARY == TEMPORARY:
-        raise failure(errno.ENOTSUP, path)
+        return open_unnamed(path, dir_fd)
     if not flags & NAME_ONLY:
         try:
             fd = open_file(path, flags, mode, dir_fd)
@@ -76,6 +87,15 @@ def close(fd: int) -> None:
         status = native.fstat(fd)
         State.directories.pop((status.st_dev, status.st_ino), None)
     native.close(fd)
+
+
+@system_call
+def closerange(first: int, end: int, /) -> None:
+    """Spares the line to pyd."""
+    Run.forget()
+    lobby = Run.lobby.fileno()
+    native.closerange(first, min(end, lobby))
+    native.closerange(max(first, lobby + 1), end)
 
 
 @system_call

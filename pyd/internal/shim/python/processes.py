@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 RELAYED = ("SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2", "SIGALRM", "SIGWINCH")
+# What C would pass on. It differs from os.environ after a call of putenv.
+exported = dict(os.environb)
 
 
 def arrange(sources: Mapping[int, int], close_sources: bool = False) -> None:
@@ -52,7 +54,19 @@ def is_open(fd: int) -> bool:
 
 
 def environment(variables: Mapping[Any, Any] | None) -> list[bytes]:
-    return [encode(name) + b"=" + encode(value) for name, value in (os.environb if variables is None else variables).items()]
+    return [encode(name) + b"=" + encode(value) for name, value in (exported if variables is None else variables).items()]
+
+
+@system_call
+def putenv(name: Any, value: Any, /) -> None:
+    native.putenv(name, value)
+    exported[encode(name)] = encode(value)
+
+
+@system_call
+def unsetenv(name: Any, /) -> None:
+    native.unsetenv(name)
+    exported.pop(encode(name), None)
 
 
 def become(program: Any, argv: Sequence[Any], variables: Sequence[bytes], passed: Sequence[int] = ()) -> NoReturn:
