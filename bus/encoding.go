@@ -58,6 +58,9 @@ func Failure(err error) []byte {
 	return data
 }
 
+// Unreadable begins the failure of a request that will never decode, however often it is sent.
+const Unreadable = "unreadable request: "
+
 // Holding is the reply that keeps a sender waiting for the real one.
 const Holding = `{"held":true}`
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -129,13 +130,13 @@ func (m *Mediator) send(outcomes []Outcome) error {
 		switch sent, err := m.conn.call(context.Background(), m.conn.newID(), VerbOutcome, outcomes[:n], nil); {
 		case err == nil:
 			outcomes, n = outcomes[n:], 2*n
-		case sent > 0:
+		case sent > 0 && !strings.HasPrefix(err.Error(), Unreadable):
 			m.gather(retryAfter, outcomes...)
 			return err
 		case n > 1:
 			n /= 2
 		default:
-			// Its output is too large or cannot be encoded. It must not hold up the others.
+			// Its output is too large, too deep or not JSON. It must not hold up the others.
 			outcomes[0] = Outcome{ID: outcomes[0].ID, Ending: vocabulary.Unknown}
 		}
 	}

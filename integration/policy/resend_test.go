@@ -114,7 +114,7 @@ func TestARequestThatIsSentAgainIsDecidedOnce(t *testing.T) {
 	}
 }
 
-// unwieldy asks about more than one message holds, and reports two outputs that no message can.
+// unwieldy asks about more than one message holds, and reports three outputs that no message can.
 func unwieldy(d *bus.Daemon, _ *struct{}) error {
 	verdicts, denied := d.Mediator().AskAll(context.Background(), reads(6, "/"+strings.Repeat("a", 1<<20)))
 	var outcomes []bus.Outcome
@@ -123,6 +123,7 @@ func unwieldy(d *bus.Daemon, _ *struct{}) error {
 	}
 	if denied < 0 {
 		outcomes[1].Output.Structured, outcomes[3].Output.Reply = []byte(`{"a":1,"a":2}`), strings.Repeat("a", bus.MaxMessage/4)
+		outcomes[4].Output.Structured = []byte(strings.Repeat("[", 9999) + strings.Repeat("]", 9999))
 		fmt.Println("reported:", d.Mediator().Report(outcomes...))
 	}
 	fmt.Println("denied:", denied)
@@ -143,7 +144,7 @@ func TestWhatFitsNoMessageHoldsUpNothingElse(t *testing.T) {
 			endings = append(endings, entry.Ending)
 		}
 	}
-	if got := fmt.Sprint(endings); got != "[response unknown response unknown response response]" {
+	if got := fmt.Sprint(endings); got != "[response unknown response unknown unknown response]" {
 		t.Errorf("the outcomes are %s", got)
 	}
 }

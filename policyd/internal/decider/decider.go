@@ -157,7 +157,7 @@ func (d *decider) hear(message bus.Message) {
 func serve[Request, Reply any](d *decider, message bus.Message, handle func(bus.Identity, Request) (Reply, error)) {
 	var request Request
 	if err := bus.Unmarshal(message.Data, &request); err != nil {
-		d.reply(message.Inbox, bus.Failure(fmt.Errorf("unreadable %s request: %w", message.Verb, err)))
+		d.reply(message.Inbox, bus.Failure(fmt.Errorf(bus.Unreadable+"%w", err)))
 		return
 	}
 	if result, err := handle(message.From, request); err != nil {

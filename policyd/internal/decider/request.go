@@ -79,7 +79,7 @@ func (d *decider) ask(message bus.Message) {
 
 func (r *request) read(message bus.Message) error {
 	if err := bus.Unmarshal(message.Data, &r.Ask); err != nil {
-		return fmt.Errorf("unreadable request: %w", err)
+		return fmt.Errorf(bus.Unreadable+"%w", err)
 	}
 	if len(r.Acts) == 0 || len(r.Acts) > bus.MaxActs {
 		return fmt.Errorf("a request holds 1 to %d acts", bus.MaxActs)
