@@ -73,7 +73,7 @@ func TestBudgetOutlastsARestartAndTheTokenStaysHidden(t *testing.T) {
 	origin := b.Serve(server)
 	b.Env = append(b.Env, "TOKEN=the-real-token")
 	b.Configure(fmt.Sprintf("command = [\"bash\"]\n[egress.api]\ndestinations = [%q]\nsecret.ref = \"env://TOKEN\"", origin.Host))
-	post := `curl -s -o /dev/null -w '%{http_code} ' -H "Authorization: Bearer $TOKEN" -d x ` + origin.URL + ";"
+	post := `curl -s -o /dev/null 2>/dev/null -w '%{http_code} ' -H "Authorization: Bearer $TOKEN" -d x ` + origin.URL + ";"
 
 	first := b.Sh("env;" + strings.Repeat(post, 4)).Want(0, "200 200 200 403 ", "TOKEN=strands_box_")
 	second := b.Sh(post).Want(0, "403 ")
@@ -99,7 +99,7 @@ func TestNothingIsPermittedWithoutPolicydOrHistoryd(t *testing.T) {
 		t.Run(daemon, func(t *testing.T) {
 			t.Parallel()
 			b, server := boxtest.New(t, threePosts), &witness{}
-			post := `curl -s -o /dev/null -w '%{http_code} ' -d x ` + b.Serve(server).URL + ";"
+			post := `curl -s -o /dev/null 2>/dev/null -w '%{http_code} ' -d x ` + b.Serve(server).URL + ";"
 			s := b.Session("")
 			s.Do(post+post).Want(0, "200 200 ")
 
@@ -156,7 +156,7 @@ func TestKilledShellFailsItsCommandAlone(t *testing.T) {
 func TestEditedRuleSeesTheRetainedHistory(t *testing.T) {
 	t.Parallel()
 	b, server := boxtest.New(t, boxtest.PermitAll), &witness{}
-	post := `curl -s -o /dev/null -w '%{http_code} ' -d x ` + b.Serve(server).URL + ";"
+	post := `curl -s -o /dev/null 2>/dev/null -w '%{http_code} ' -d x ` + b.Serve(server).URL + ";"
 	b.Sh(post+post).Want(0, "200 200 ")
 	b.SetPolicy(threePosts)
 	b.Sh(post+post).Want(0, "200 403 ")

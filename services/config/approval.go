@@ -11,5 +11,5 @@ type Approval struct {
 }
 
 func readApproval(t *table) Approval {
-	return Approval{Notify: t.command("notify", "", false), Timeout: t.duration("timeout", 5*time.Minute)}
+	return Approval{Notify: t.outsideCommand("notify", "/"), Timeout: t.duration("timeout", 5*time.Minute)}
 }

@@ -3,7 +3,6 @@ package rulebook
 import (
 	"bytes"
 	"context"
-	"os"
 	"os/exec"
 	"time"
 
@@ -39,7 +38,7 @@ func (n notifier) notify(_ bus.Identity, held bus.Held) (bus.None, error) {
 	defer cancel()
 	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	command.Stdin, command.Dir, command.WaitDelay = bytes.NewReader(append(request, '\n')), "/", time.Second
-	command.Env = append(os.Environ(),
+	command.Env = append(n.config.OutsideEnv(),
 		"BOX_NAME="+n.config.Name, "BOX_CONFIG="+n.config.File, "BOX_REQUEST_ID="+held.ID,
 		"BOX_REQUEST_WHY="+printable.Line(held.Why), "BOX_REQUEST_SUMMARY="+printable.Line(summary[:min(len(summary), summaryLimit)]))
 	if err := command.Run(); err != nil {
