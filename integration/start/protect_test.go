@@ -49,3 +49,20 @@ func TestGitPrintsNoCredential(t *testing.T) {
 		}
 	}
 }
+
+func TestIndexCannotLeadOutOfTheProject(t *testing.T) {
+	t.Parallel()
+	needGate(t)
+	p := newProject(t, map[string]string{"zz/a": ""})
+	p.box("init", "--", "bash").Want(0)
+	index := p.Read(".git/index")
+	p.Write("planted", strings.Replace(index, "zz/a", "../a", 1))
+	for _, script := range []string{"cp planted .git/index", "cp planted .git/index.lock && mv .git/index.lock .git/index"} {
+		p.shell(script).Want(1, "[policy: no_git_index]")
+	}
+	if p.Read(".git/index") != index {
+		t.Error("the index changed")
+	}
+	p.shell("rm .git/index.lock && git add planted && git commit -qm one && git worktree add -q side && cd side && git rm -q planted && git stash -q").Want(0)
+	p.wantHost("git ls-files planted; git -C side stash show --name-only", "planted\nplanted")
+}

@@ -43,7 +43,7 @@ func (p *plan) render() (Files, error) {
 	}
 	if p.NoGate != nil {
 		notes = append(notes, fmt.Sprintf("There is no file gate here (%v), so the tools reach the project directly. "+
-			"The rules no_env, no_env_changes, no_git_code, no_git_links and no_box_changes, and any that reads which files were read, "+
+			"The rules no_env, no_env_changes, no_git_code, no_git_links, no_git_index and no_box_changes, and any that reads which files were read, "+
 			"bind only the shell and Python: not git, npm or the code that they run.", p.NoGate))
 	}
 	return Files{config.String(), policy.String(), append(notes, p.notes...)}, nil
