@@ -82,3 +82,23 @@ func TestAScriptSavedOnWindowsRuns(t *testing.T) {
 	boxtest.WriteProgram(t, b.Path("mon script é.sh"), []byte("\uFEFF#!/bin/bash\r\nx=é\r\ncat <<E\r\n[$x]\r\nE\r\n"))
 	b.Sh(`./mon*.sh; . ./mon*.sh`).Want(0, "[é]\n[é]\n")
 }
+
+func TestAScriptMeetsTheRulesOnRunningIt(t *testing.T) {
+	t.Parallel()
+	a := startAgent(boxtest.New(t, boxtest.PermitAll+`
+@id("no_spawn") forbid (principal, action == Box::Action::"shell:spawn", resource) when { context.input.program_path == "./no_spawn" };
+@id("no_exec") forbid (principal, action == Box::Action::"fs:read", resource)
+when { context.input.path == "./no_exec" && context.input.operation == Box::FsReadOperation::"exec" };
+@id("checked") forbid (principal, action == Box::Action::"shell:exec", resource) when { context.input.program == "mkdir" }
+unless temporal { formerly within 1h Box::Action::"shell:spawn"::response{ input.program: like "*check", output.status: 0 } };`), "")
+	a.want(t, `printf '#!/bin/sh\ntouch ran\n' | tee no_spawn no_exec check; chmod +x *`, 0)
+	for _, route := range []string{"./$s", "PATH=$PWD $s", "ln -sf $s link; ./link", "env ./$s", `echo "#!./$s" > outer; chmod +x outer; ./outer`} {
+		for _, script := range []string{"no_spawn", "no_exec"} {
+			if a.want(t, "s="+script+"; "+route, 126, "[policy: "+script+"]"); a.Exists("ran") {
+				t.Fatalf("%s ran %s", route, script)
+			}
+		}
+	}
+	a.want(t, "PATH=$PWD check && rm ran && mkdir d", 126, "[policy: checked]")
+	a.want(t, "./check && rm ran && mkdir d", 0)
+}

@@ -16,6 +16,10 @@ func TestARunawayMeetsALimitAndTheNextCommandWorks(t *testing.T) {
 	for _, c := range []struct{ script, message string }{
 		{"f() { f; }; f", "calls are nested over the limit of 2000"},
 		{`x='eval "$x"'; eval "$x"`, "calls are nested over the limit of 2000"},
+		{`x='a[${!x}]'; : ${!x}`, "subscripts are nested over the limit of 100"},
+		{`printf -v p %500s; x="${p// /(}a[x]${p// /)}"; : $((x))`, "subscripts are nested over the limit of 100"},
+		{`printf -v p %300s; o='${u:-' c='}'; x=${p// /$o}'${x@P}'${p// /$c}; : ${x@P}`, "nested over the limit of 50000"},
+		{`printf -v p %1001s; eval ": ${p// /{a,}b${p// /\}}"`, "braces are nested over the limit of 1000"},
 		{"f() { f | f & }; f; sleep 600", "over the limit of"},
 		{"x=0123456789; while :; do x=$x$x; done", "a value is over the limit of 64 MiB"},
 		{"x=$(cat /dev/zero)", "a value is over the limit of 64 MiB"},
@@ -29,8 +33,29 @@ func TestARunawayMeetsALimitAndTheNextCommandWorks(t *testing.T) {
 	a.want(t, "f() { if (($1 > 1)); then f $(($1 - 1)); else echo bottom; fi; }; f 2000", 137)
 	a.want(t, `printf -v x %67108864s; echo ${#x}; x+=y; echo past`, 137, "67108864\n")
 	a.want(t, `a=({1..1048576}); echo ${#a[@]}; a=({0..1048576}); echo past`, 137, "1048576\n")
+	a.want(t, `printf -v p %1000s; eval "set -- ${p// /{a,}b${p// /\}}"; echo $#`, 0, "1001")
+	a.want(t, `printf -v p %1000000s; x=${p// /@(}a${p// /)}; [[ a == $x ]]`, 1)
 	a.want(t, `printf -v x %200000s; eval "echo \$((${x// /(}"`, 2, "nested too deeply")
 	a.want(t, `printf -v x %3000000s; echo "$x"`, 126, "Argument list too long")
+}
+
+func TestScriptsAndCommandsAtTheirLimits(t *testing.T) {
+	t.Parallel()
+	b := boxtest.New(t, boxtest.PermitAll)
+	const start = "echo ran #"
+	b.Write("largest", start+strings.Repeat("x", 16<<20-len(start)-1)+"\n")
+	for name, depth := range map[string]int{"deep": 900, "deeper": 2100} {
+		b.Write(name, strings.Repeat("{ ", depth)+"echo ran"+strings.Repeat("; }", depth))
+	}
+	a := startAgent(b, "")
+	for _, route := range []string{"bash largest", ". ./largest"} {
+		a.want(t, route, 0, "ran")
+		a.want(t, "echo >> largest; ! "+route+" && truncate -s -1 largest", 0, "over the limit of 16 MiB")
+	}
+	a.want(t, "bash deep", 0, "ran")
+	a.want(t, "bash deeper", 2, "nested too deeply")
+	a.want(t, `printf -v x %1999998s; : "$x"`, 0)
+	a.want(t, `printf -v x %1999999s; : "$x"`, 126, "Argument list too long")
 }
 
 func TestEndlessOutputIsStopped(t *testing.T) {

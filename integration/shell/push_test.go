@@ -28,53 +28,106 @@ func shipped(t *testing.T, name string) string {
 	return string(text)
 }
 
-func TestPushNeedsPassingTests(t *testing.T) {
-	t.Parallel()
+// pushing is a box under the shipped rule, with a project whose tests fail and an empty remote.
+type pushing struct {
+	*agent
+	t      *testing.T
+	remote string
+}
+
+// startPushing takes the remote's URL and more tables from reach.
+func startPushing(t *testing.T, reach func(b *boxtest.Box, remote string) (url, tables string)) pushing {
 	boxtest.Program(t, "npm")
 	b := boxtest.New(t, strings.ReplaceAll(shipped(t, "policy.dw"), `"github.com"`, `"host.box.internal"`))
-	remotes := boxtest.TempDir(t)
-	remote := filepath.Join(remotes, "project.git")
-	hostGit(t, b, remotes, "init", "--bare", remote)
-	hostGit(t, b, remote, "config", "http.receivepack", "true")
-	origin := b.Serve(&cgi.Handler{
-		Path: boxtest.Program(t, "git"), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + remotes, "GIT_HTTP_EXPORT_ALL=1"},
-	})
+	remote := filepath.Join(b.Home, "remotes/project.git")
+	hostGit(t, b, b.Home, "init", "--bare", remote)
+	url, more := reach(b, remote)
 	b.Write("package.json", `{"name": "p", "version": "1.0.0", "scripts": {"test": "node test.js", "deploy": "git push origin main"}}`)
 	b.Write("test.js", `process.exit(require("fs").readFileSync("state", "utf8") === "good\n" ? 0 : 1)`)
+	b.Write("other/package.json", `{"scripts": {"test": "true"}}`)
 	_, tools, _ := strings.Cut(shipped(t, "box.toml"), "[tool.git]")
-	a := startAgent(b, "[tool.git]"+tools)
-	pushed := func() string { return hostGit(t, b, remote, "log", "--all", "-1", "--format=%s") }
-	refused := func(script, last string) {
-		t.Helper()
-		a.want(t, script, 126, "[policy: push_after_tests]")
-		if got := pushed(); got != last {
-			t.Fatalf("after %s, the remote has %q", script, got)
-		}
-	}
+	p := pushing{startAgent(b, "[tool.git]"+tools+more), t, remote}
+	p.want(t, `git init -qb main && git config user.name A && git config user.email a@example.com && git config alias.ship push &&
+		git remote add origin `+url+` && echo bad > state && git add . && git commit -qm first`, 0)
+	return p
+}
 
-	a.want(t, `git init -qb main && git config user.name A && git config user.email a@example.com && git config alias.ship push &&
-		git remote add origin `+origin.URL+`/project.git && echo bad > state && git add . && git commit -qm first`, 0)
+func (p pushing) wantPushed(after, subject string) {
+	p.t.Helper()
+	if got := hostGit(p.t, p.Box, p.remote, "log", "--all", "-1", "--format=%s"); got != subject {
+		p.t.Fatalf("after %s, the remote has %q, want %q", after, got, subject)
+	}
+}
+
+func (p pushing) refused(script, last string) {
+	p.t.Helper()
+	p.want(p.t, script, 126, "[policy: push_after_tests]")
+	p.wantPushed(script, last)
+}
+
+const passAndPush = "echo good > state && git add state && npm test && git commit -qm second && git push origin main"
+
+func TestPushNeedsPassingTests(t *testing.T) {
+	t.Parallel()
+	p := startPushing(t, func(b *boxtest.Box, remote string) (string, string) {
+		hostGit(t, b, remote, "config", "http.receivepack", "true")
+		return b.Serve(&cgi.Handler{
+			Path: boxtest.Program(t, "git"), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + filepath.Dir(remote), "GIT_HTTP_EXPORT_ALL=1"},
+		}).URL + "/project.git", ""
+	})
 	for _, spelling := range []string{
 		"git push origin main", "git -C . push origin main", "git -c x.y=z push origin main", "git --git-dir=.git push origin main",
-		"git ship origin main", "echo push origin main | xargs git; exit 126", "env git push origin main", "npm() { :; }; npm test; git push origin main",
-		"npm test; git push origin main", "npm test --version; git push origin main",
+		"git ship origin main", "echo push origin main | xargs git; exit 126", "env git push origin main", "command git push origin main",
+		"sh -c 'git push origin main'", "shopt -s expand_aliases; alias p='git push'; eval p origin main", "exec -a other git push origin main",
 	} {
-		refused(spelling, "")
+		p.refused(spelling, "")
 	}
-	a.want(t, `ln -s "$(command -v git)" g && ./g push origin main; s=$?; rm g; exit $s`, 126, "[policy: git_by_name]")
-	a.want(t, "npm run deploy", 1, "403")
-	a.want(t, "git rebase --root -x 'git push origin HEAD:refs/heads/main'; git rebase --abort", 0, "403")
-	if got := pushed(); got != "" {
-		t.Fatalf("a tool's own push reached the remote: %q", got)
+	for _, fake := range []string{
+		"npm test", "npm() { :; }; npm test", "npm test --version", "npm test --help", "npm test --prefix other", "(cd other; npm test)",
+		"npm test --if-present", "npm test --ignore-scripts", "npm_config_script_shell=true NODE_OPTIONS=--version npm test",
+		"mkdir -p fake; echo : > fake/npm; cp fake/npm fake/node; chmod +x fake/*; fake/npm test; PATH=$PWD/fake:$PATH npm test; rm -r fake",
+	} {
+		p.refused(fake+"; git push origin main", "")
 	}
+	p.want(t, `"$(command -v git)" push origin main`, 126, "[policy: git_by_name]")
+	p.want(t, `ln -s "$(command -v git)" g && ./g push origin main; s=$?; rm g; exit $s`, 126, "[policy: git_by_name]")
+	p.want(t, "npm run deploy", 1, "403")
+	p.want(t, "git rebase --root -x 'git push origin HEAD:refs/heads/main'; git rebase --abort", 0, "403")
+	p.wantPushed("a tool's own push", "")
 
-	a.want(t, "echo good > state && git add state && npm test && git commit -qm second && git push origin main", 0)
-	for _, add := range []string{"git add .", "git -C . add ."} {
-		refused("echo more >> notes && "+add+" && git commit -qm third && git push origin main", "second")
-		a.want(t, "npm test", 0)
+	p.want(t, passAndPush, 0)
+	for _, commit := range []string{
+		"git add . && git commit -qm third", "git -C . add . && git commit -qm third", "git stage . && git commit -qm third",
+		"git commit -qam third", "git commit -qm third test.js",
+	} {
+		p.refused("npm test && echo >> test.js && "+commit+" && git push origin main", "second")
 	}
-	if a.want(t, "git -C . push origin main", 0); pushed() != "third" {
-		t.Errorf("the remote has %q", pushed())
+	p.want(t, "npm run deploy", 1, "403")
+	p.want(t, "npm test && git -C . push origin main", 0)
+	p.wantPushed("a pass", "third")
+}
+
+func TestPushWithNoRequestNeedsPassingTests(t *testing.T) {
+	t.Parallel()
+	for name, url := range map[string]string{"folder": "", "ssh": "host:"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := startPushing(t, func(_ *boxtest.Box, remote string) (string, string) {
+				// The table that box.toml suggests.
+				_, table, _ := strings.Cut(shipped(t, "box.toml"), "# [tool.push]")
+				table, _, _ = strings.Cut(table, "\n\n")
+				return url + remote, "[tool.push]" + strings.ReplaceAll(table, "\n# ", "\n")
+			})
+			// This stands in for ssh, and runs the remote's half of the push here.
+			p.want(t, `git config ssh.variant simple && git config core.sshCommand 'f() { sh -c "$2"; }; f'`, 0)
+			p.refused("git push origin main", "")
+			p.refused("git -C . push origin main", "")
+			p.want(t, "npm run deploy", 128, "Could not read from remote repository")
+			p.want(t, "git rebase --root -x 'git push origin HEAD:refs/heads/main'; git rebase --abort", 0, "Could not read from remote repository")
+			p.wantPushed("a tool's own push", "")
+			p.want(t, passAndPush, 0)
+			p.wantPushed("a pass", "second")
+		})
 	}
 }
 

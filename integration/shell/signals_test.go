@@ -70,3 +70,8 @@ func TestInputAndOutputStream(t *testing.T) {
 	p.Send("two")
 	p.Wait().Want(0, "> two")
 }
+
+func TestAnInterruptAtThePromptGivesStatus130(t *testing.T) {
+	t.Parallel()
+	boxtest.New(t, boxtest.PermitAll).Sh(`printf '%s\n' 'kill -INT $$; echo same line' 'echo "[$?]"' | bash -i`).Want(0, "[130]")
+}

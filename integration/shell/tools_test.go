@@ -119,3 +119,38 @@ func TestAToolCannotChangeAFileThatItWasGivenToRead(t *testing.T) {
 		t.Errorf("the mode changed: %v, %v", info, err)
 	}
 }
+
+func TestAToolChangesTheModeOfItsOutputOnlyWithAPermit(t *testing.T) {
+	t.Parallel()
+	boxtest.Program(t, "perl")
+	a := startAgent(boxtest.New(t, boxtest.PermitAll+`
+@id("fixed") forbid (principal, action == Box::Action::"fs:write", resource)
+when { context.input.path like "~/fixed*" && context.input.operation == Box::FsWriteOperation::"set_permissions" };`), toolTable("perl", `"perl"`))
+	const start = `cd; umask 022; p() { perl -e 'chmod 0777, *STDOUT; print "x" x 3000000, "\n"; print STDERR "e"'; }; `
+	a.want(t, start+"p > free; stat -c %a free", 0, "777")
+	a.want(t, start+"{ echo a; p; echo z; } > fixed 2>&1; p >> fixed; stat -c '%a %s' fixed; tr -d ex < fixed", 0, "644 6000007\na\n\nz\n\n")
+	a.want(t, start+"exec > moved; mv moved fixed-moved; touch moved; p; stat -c '%a %s' fixed-moved >&2", 0, "644 3000001")
+	a.want(t, start+"p 1<> fixed; echo $? $(stat -c %a fixed)", 0, "[policy: fixed]", "126 644")
+	a.want(t, start+"mkfifo fixed-pipe; cat fixed-pipe & p > fixed-pipe; echo $? $(stat -c %a fixed-pipe)", 0, "126 644")
+}
+
+func TestAProgramReadsItsOutputFileOnlyWithAPermit(t *testing.T) {
+	t.Parallel()
+	boxtest.Program(t, "perl")
+	b := boxtest.New(t, boxtest.PermitAll+`
+@id("private") forbid (principal, action == Box::Action::"fs:read", resource) when { context.input.path == "~/private" };`)
+	b.Write("../private", "hunter2\n")
+	a := startAgent(b, toolTable("perl", `"perl"`))
+	for _, program := range []string{
+		`perl -MFcntl -e 'sysopen F, "/dev/fd/1", O_NONBLOCK; sysread F, $x, 99; print STDERR $x; print "added\n"'`,
+		`python3 -c 'import ctypes; c = ctypes.CDLL(None); x = ctypes.create_string_buffer(99)
+c.write(2, x, max(0, c.read(c.open(b"/proc/self/fd/1", 2048), x, 99))); print("added")'`,
+	} {
+		if output := a.want(t, program+" 2>&1 >> ~/private", 0); output != "" {
+			t.Errorf("%s read %q", program, output)
+		}
+	}
+	if got := b.Read("../private"); got != "hunter2\nadded\nadded\n" {
+		t.Errorf("the file holds %q", got)
+	}
+}

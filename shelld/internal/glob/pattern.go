@@ -65,6 +65,26 @@ func (p Pattern) hasGroup() bool {
 	return false
 }
 
+// MaxDepth bounds the nesting of groups and of braces, on which the libraries take quadratic time.
+// A deeper pattern is malformed, as its regular expression would be.
+const MaxDepth = 1000
+
+// TooDeep reports whether the unescaped brackets in text nest past MaxDepth.
+func TooDeep(text string, opener, closer byte) bool {
+	depth := 0
+	for i := 0; i < len(text) && depth <= MaxDepth; i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case opener:
+			depth++
+		case closer:
+			depth = max(0, depth-1)
+		}
+	}
+	return depth > MaxDepth
+}
+
 // form is a regular expression around a pattern's, which stands for %.
 type form struct {
 	frame    string
@@ -87,6 +107,9 @@ var cache, _ = lru.New[key, compiled](512)
 func (p Pattern) compile(f form) compiled {
 	c, ok := cache.Get(key{p, f})
 	if ok {
+		return c
+	}
+	if p.hasGroup() && TooDeep(p.text, '(', ')') {
 		return c
 	}
 	var mode pattern.Mode

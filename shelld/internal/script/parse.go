@@ -35,7 +35,13 @@ type Line []*syntax.Stmt
 
 // Parse returns the lines before the first error, and that error. The text of
 // a script that is still arriving is not final.
-func Parse(text string, final bool) ([]Line, *Error) {
+func Parse(text string, final bool) (lines []Line, problem *Error) {
+	// A function in the environment is parsed before any shell can contain a fault.
+	defer func() {
+		if cause := recover(); cause != nil {
+			lines, problem = nil, &Error{Line: 1, Text: fmt.Sprint("internal error: ", cause)}
+		}
+	}()
 	if len(text) > MaxSize {
 		return nil, &Error{Line: 1, Text: fmt.Sprintf("the script is over the limit of %d MiB", MaxSize>>20)}
 	}
@@ -48,7 +54,6 @@ func Parse(text string, final bool) ([]Line, *Error) {
 		}
 		text, statements, err = repaired, more, later
 	}
-	var lines []Line
 	for i, statement := range statements {
 		if disguised {
 			undisguise(statement)

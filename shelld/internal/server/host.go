@@ -12,8 +12,9 @@ import (
 )
 
 // maxCommand bounds the words of a command that is decided. A rule must see all
-// of them, so a longer command is refused rather than cut short.
-const maxCommand = 2 << 20
+// of them, so a longer command is refused rather than cut short. A request
+// holds them twice, and must fit in 4 MiB.
+const maxCommand = 2_000_000
 
 // host is the shell.Host of one call.
 type host struct {
@@ -42,7 +43,7 @@ func (h *host) act(action string, c shell.Command) vocabulary.Act {
 // ask returns a permit, or the error to show the agent.
 func (h *host) ask(ctx context.Context, act vocabulary.Act) (vocabulary.Verdict, error) {
 	if len(act.Input.Command) > maxCommand {
-		text := fmt.Sprintf("%.64s: Argument list too long: the limit is %d MiB", act.Input.Program, maxCommand>>20)
+		text := fmt.Sprintf("%.64s: Argument list too long: the limit is %d bytes", act.Input.Program, maxCommand)
 		return vocabulary.Verdict{}, &shell.Refusal{Text: text}
 	}
 	verdict := h.mediator.AskBatch(ctx, []vocabulary.Act{act})[0]

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -79,16 +80,26 @@ func (h *host) Spawn(ctx context.Context, program shell.Program, launch shell.La
 	return status, err
 }
 
+func (h *host) PermitScript(ctx context.Context, script shell.Program, c shell.Command) (func(int) error, error) {
+	act := h.act(vocabulary.ShellSpawn, c)
+	act.Input.ProgramPath = h.files.Spell(script.Resolved)
+	permit, err := h.ask(ctx, act)
+	return func(status int) error {
+		// The agent can put a script of any name on PATH, so its status must satisfy no rule on that name.
+		if !strings.Contains(c.Args[0], "/") {
+			return h.report(bus.Unsure(permit))
+		}
+		return h.report(ended(permit, status))
+	}, err
+}
+
 func (h *host) Python(ctx context.Context, launch shell.Launch) (int, error) {
 	status, _, err := h.call(ctx, bus.ServicePython, requestFor(launch), launch)
 	return status, err
 }
 
 func requestFor(launch shell.Launch) *call.Request {
-	return &call.Request{
-		Argv: launch.Args, Env: launch.Env, Dir: call.Word(launch.Dir), Umask: int(launch.Umask),
-		Numbers: slices.Sorted(maps.Keys(launch.Files)),
-	}
+	return &call.Request{Argv: launch.Args, Env: launch.Env, Dir: call.Word(launch.Dir), Umask: int(launch.Umask)}
 }
 
 // call runs a command in another process. KILL ends the call, and with it all
@@ -97,13 +108,18 @@ func (h *host) call(ctx context.Context, service bus.Service, request *call.Requ
 	if ctx.Err() != nil {
 		return call.Failed, false, ctx.Err()
 	}
+	lent, err := launch.Files()
+	if err != nil {
+		return call.Refused, false, fmt.Errorf("%s: %w", launch.Args[0], err)
+	}
+	request.Numbers = slices.Sorted(maps.Keys(lent))
 	conn, err := h.neighbours.Dial(service)
 	if err != nil {
 		return call.Failed, false, err
 	}
 	files := make([]*os.File, len(request.Numbers))
 	for i, number := range request.Numbers {
-		files[i] = launch.Files[number]
+		files[i] = lent[number]
 	}
 	if err := conn.Send(request, files...); err != nil {
 		conn.Close()

@@ -17,7 +17,6 @@ func (a arithmeticVariables) Resolve(reference string) (place, error) {
 	if !strings.Contains(reference, "[") {
 		return a.s.placeOf(reference)
 	}
-	defer a.s.descend()()
 	return a.s.resolveReference(reference)
 }
 

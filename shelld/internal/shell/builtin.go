@@ -40,6 +40,7 @@ func init() {
 	}
 	processPrograms = map[string]implementation{
 		"nohup": (*shell).nohup, "setsid": (*shell).nohup, "ps": (*shell).ps, "pgrep": (*shell).pgrep, "pkill": (*shell).pgrep,
+		"nice": (*shell).hint, "stdbuf": (*shell).hint,
 	}
 }
 

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -70,7 +71,12 @@ func (s *shell) appendMatches(args []string, f field) []string {
 	if _, literal := glob.New(text, search.Options).Literal(); literal {
 		return append(args, f.String())
 	}
+	ignored := s.get("GLOBIGNORE")
+	search.Dots = search.Dots || ignored != ""
 	matches := search.Paths(text)
+	for pattern := range strings.FieldsFuncSeq(ignored, func(r rune) bool { return r == ':' }) {
+		matches = slices.DeleteFunc(matches, glob.New(pattern, search.Options).Match)
+	}
 	switch {
 	case len(matches) > 0:
 	case s.options[failglob]:

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"boxwood/shelld/internal/glob"
 )
 
 // expandBraces yields each word that a word's braces stand for. The library's
@@ -17,7 +19,10 @@ func (s *shell) expandBraces(word *syntax.Word, yield func([]syntax.WordPart)) {
 		literal, ok := part.(*syntax.Lit)
 		return ok && strings.Contains(literal.Value, "{")
 	})
-	if !hasBrace || !s.options[braceexpand] || !syntax.SplitBraces(&split) {
+	if hasBrace = hasBrace && s.options[braceexpand]; hasBrace && glob.TooDeep(unquotedText(word), '{', '}') {
+		s.runaway("braces are nested over the limit of %d", glob.MaxDepth)
+	}
+	if !hasBrace || !syntax.SplitBraces(&split) {
 		yield(word.Parts)
 		return
 	}
@@ -27,6 +32,16 @@ func (s *shell) expandBraces(word *syntax.Word, yield func([]syntax.WordPart)) {
 		s.checkCount(count)
 		yield(joinLiterals(parts))
 	})
+}
+
+func unquotedText(word *syntax.Word) string {
+	var text strings.Builder
+	for _, part := range word.Parts {
+		if literal, ok := part.(*syntax.Lit); ok {
+			text.WriteString(literal.Value)
+		}
+	}
+	return text.String()
 }
 
 func (s *shell) alternatives(done, rest []syntax.WordPart, yield func([]syntax.WordPart)) {

@@ -12,6 +12,8 @@ import (
 )
 
 func (f *fields) addParts(parts []syntax.WordPart, where setting) {
+	f.s.nest()
+	defer f.s.unnest()
 	inQuotes := where&quoted != 0
 	for i, part := range parts {
 		switch part := part.(type) {

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
 
+	"boxwood/services/filegate"
 	"boxwood/shelld/internal/process"
 	"boxwood/shelld/internal/stream"
 )
@@ -109,10 +111,16 @@ func (s *shell) open(name string, flag int, perm fs.FileMode) (*stream.File, err
 	if err != nil {
 		return nil, err
 	}
-	if flag&(os.O_WRONLY|os.O_RDWR) == 0 {
-		return stream.ReadOnly(file), nil
+	var opened *stream.File
+	if flag&(os.O_WRONLY|os.O_RDWR) != 0 {
+		opened = stream.FromOS(file, MaxFileOutput)
+	} else if opened = stream.ReadOnly(file); opened.IsRegular() {
+		return opened, nil
 	}
-	return stream.FromOS(file, MaxFileOutput), nil
+	if opened.Name, opened.Flag = name, flag; !path.IsAbs(name) {
+		opened.Name = filegate.Join(s.dir, name)
+	}
+	return opened, nil
 }
 
 func (s *shell) stat(name string) (fs.FileInfo, error) {

@@ -26,6 +26,8 @@ type Host interface {
 	Covers(program Program) bool
 	// Spawn raises shell:spawn and runs the program in its sandbox.
 	Spawn(ctx context.Context, program Program, launch Launch) (status int, err error)
+	// PermitScript raises shell:spawn for a script that no sandbox covers, and that its interpreter runs.
+	PermitScript(ctx context.Context, script Program, command Command) (done func(status int) error, err error)
 	// Python runs the box's Python, whose shell:exec has been permitted.
 	Python(ctx context.Context, launch Launch) (status int, err error)
 	// SearchPath lists the folders in which the operator finds programs.
@@ -50,7 +52,8 @@ type Launch struct {
 	Command
 	Env   []string
 	Umask fs.FileMode
-	Files map[int]*os.File
+	// Files gives the descriptors, which may take decisions of their own.
+	Files func() (map[int]*os.File, error)
 	// Relay diverts the command's signals, which until then end the context, to
 	// a function that must not block.
 	Relay func(to func(syscall.Signal))
@@ -71,6 +74,8 @@ const (
 	statusRefused  = 126
 	statusNotFound = 127
 	statusSignal   = 128
+
+	statusInterrupted = statusSignal + int(syscall.SIGINT)
 )
 
 // Call is one run of the forwarder.

@@ -12,6 +12,8 @@ const (
 	MaxCallDepth = 2000
 	// maxNesting bounds the statements in progress, and so a goroutine's stack.
 	maxNesting = 50_000
+	// maxSubscripts bounds subscripts that lead to subscripts, each of which may hold a deep expression.
+	maxSubscripts = 100
 	// MaxValue bounds one variable's value, one word and one command's words.
 	MaxValue = 64 << 20
 	// MaxWords bounds what one command's words expand to.
@@ -47,6 +49,14 @@ func (s *shell) descend() func() {
 	}
 	s.callDepth++
 	return func() { s.callDepth-- }
+}
+
+func (s *shell) descendSubscript() func() {
+	if s.subscripts >= maxSubscripts {
+		s.runaway("subscripts are nested over the limit of %d", maxSubscripts)
+	}
+	s.subscripts++
+	return func() { s.subscripts-- }
 }
 
 func (s *shell) nest() {

@@ -29,6 +29,24 @@ func (s *shell) nohup(args []string) int {
 	return s.runProgram(operands, true)
 }
 
+var hintOptions = map[string]string{"nice": "n:", "stdbuf": "i:o:e:"}
+
+// hint is nice and stdbuf, whose options change nothing that a script can see.
+func (s *shell) hint(args []string) int {
+	if len(args) > 1 && args[0] == "nice" && len(args[1]) > 1 && args[1][0] == '-' {
+		if _, err := strconv.Atoi(args[1][1:]); err == nil {
+			args = slices.Concat(args[:1], args[2:])
+		}
+	}
+	_, operands, ok := s.parseFlags(args, hintOptions[args[0]])
+	if !ok || len(operands) == 0 {
+		s.warn("usage: " + args[0] + " [OPTION]... COMMAND [ARG]...\n")
+		return statusFault
+	}
+	defer s.descend()()
+	return s.runProgram(operands, true)
+}
+
 // otherProcesses leaves out the shells that this command runs in, whose
 // arguments hold whatever it looks for.
 func (s *shell) otherProcesses() []*process.Process {

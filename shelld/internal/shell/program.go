@@ -23,17 +23,12 @@ func (s *shell) runProgram(args []string, replaces bool) int {
 	}
 	if r.run == nil && !s.call.Host.Covers(r.program) {
 		if interpreter := s.interpreter(r.program); interpreter != nil {
-			defer s.descend()()
-			name := r.program.Found
-			if strings.Contains(args[0], "/") {
-				name = args[0]
-			}
-			return s.runProgram(slices.Concat(interpreter, []string{name}, args[1:]), replaces)
+			return s.runScript(interpreter, r.program, args, replaces)
 		}
 	}
 	return s.inProcess(args, replaces, func() int {
 		if r.run == nil {
-			return s.runOutside(args, func(launch Launch) (int, error) { return s.call.Host.Spawn(s.ctx(), r.program, launch) })
+			return s.runOutside(args, true, func(launch Launch) (int, error) { return s.call.Host.Spawn(s.ctx(), r.program, launch) })
 		}
 		args = append([]string{path.Base(args[0])}, args[1:]...)
 		return s.decided(args, func() int { return r.run(s, args) })
@@ -76,7 +71,7 @@ func (s *shell) interpreter(program Program) []string {
 	head, _ := io.ReadAll(io.LimitReader(handle{s.proc, file}, 256))
 	first, _, _ := strings.Cut(script.FromFile(string(head)), "\n")
 	line, hasInterpreter := strings.CutPrefix(first, "#!")
-	if strings.Contains(first, "\x00") || s.files().Access(program.Resolved, filegate.Executable) != nil {
+	if strings.Contains(first, "\x00") {
 		return nil
 	}
 	if line = strings.TrimSpace(line); !hasInterpreter || line == "" {
@@ -86,6 +81,24 @@ func (s *shell) interpreter(program Program) []string {
 		return []string{line[:at], strings.TrimSpace(line[at:])}
 	}
 	return []string{line}
+}
+
+// runScript meets the rules on running the script, and then those on its interpreter.
+func (s *shell) runScript(interpreter []string, program Program, args []string, replaces bool) int {
+	defer s.descend()()
+	if err := s.files().Access(program.Resolved, filegate.Executable); err != nil {
+		s.complain("%s: %s", args[0], filegate.Reason(err))
+		return statusRefused
+	}
+	done, err := s.call.Host.PermitScript(s.ctx(), program, Command{args, s.written, s.dir})
+	if err != nil {
+		return s.refused(err)
+	}
+	name := program.Found
+	if strings.Contains(args[0], "/") {
+		name = args[0]
+	}
+	return s.reported(done, func() int { return s.runProgram(slices.Concat(interpreter, []string{name}, args[1:]), replaces) })
 }
 
 // runShell starts a new shell in the process that runProgram made for it.
@@ -105,25 +118,20 @@ func (s *shell) newChild(proc *process.Process, dir string, env []string) *shell
 }
 
 func (s *shell) runPython(args []string) int {
-	return s.runOutside(args, func(launch Launch) (int, error) { return s.call.Host.Python(s.ctx(), launch) })
+	return s.runOutside(args, false, func(launch Launch) (int, error) { return s.call.Host.Python(s.ctx(), launch) })
 }
 
 // runOutside runs a real process, which gets the signals sent to this one.
-func (s *shell) runOutside(args []string, start func(Launch) (int, error)) int {
-	launch := Launch{
-		Command: Command{args, s.written, s.dir}, Env: s.environment(), Umask: s.umask, Files: map[int]*os.File{},
-		Relay: s.proc.Relay, Stderr: s.warn,
-	}
-	for descriptor, file := range s.fds {
-		kernel, err := file.Kernel(s.ctx())
-		if err != nil {
-			s.complain("%s: descriptor %d: %s", args[0], descriptor, filegate.Reason(err))
-			return statusRefused
-		}
-		launch.Files[descriptor] = kernel
-	}
+func (s *shell) runOutside(args []string, changesModes bool, start func(Launch) (int, error)) int {
+	loan := &loan{s: s, changesModes: changesModes}
 	defer s.proc.Relay(nil)
-	result, err := start(launch)
+	result, err := start(Launch{
+		Command: Command{args, s.written, s.dir}, Env: s.environment(), Umask: s.umask, Files: loan.files,
+		Relay: s.proc.Relay, Stderr: s.warn,
+	})
+	if lost := loan.end(); lost != nil {
+		result = max(result, s.complain("%s: write error: %s", args[0], filegate.Reason(lost)))
+	}
 	if err != nil {
 		return s.refused(err)
 	}

@@ -72,6 +72,7 @@ type shell struct {
 	tested                    int
 	loops, nesting, callDepth int
 	subshells, traceDepth     int
+	subscripts                int
 	// ending is set while the runner unwinds to exit with exitStatus.
 	ending     bool
 	exitStatus int
@@ -99,7 +100,7 @@ type shell struct {
 // to its next top-level line.
 type (
 	exiting  struct{}
-	aborting struct{}
+	aborting struct{ interrupted bool }
 )
 
 func newShell(call *Call, proc *process.Process, fds stream.Table, dir string, env []string) *shell {

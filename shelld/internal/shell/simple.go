@@ -13,6 +13,8 @@ import (
 	"boxwood/shelld/internal/variable"
 )
 
+const notFoundHandler = "command_not_found_handle"
+
 type alias struct {
 	text      string
 	linesRead int
@@ -120,16 +122,28 @@ func (s *shell) runCommand(args []string, replaces bool) int {
 	if builtin := builtins[args[0]]; builtin != nil {
 		return s.decided(args, func() int { return builtin(s, args) })
 	}
+	if handler := s.functions[notFoundHandler]; handler != nil {
+		if _, err := s.resolve(args[0]); errors.Is(err, errNotFound) {
+			child, args := s.fork(awaited), append([]string{notFoundHandler}, args...)
+			delete(child.functions, notFoundHandler)
+			return child.live(func() { child.status = child.decided(args, func() int { return child.callFunction(handler, args) }) })
+		}
+	}
 	return s.runProgram(args, replaces)
 }
 
 // decided is the one way in which a command that the shell implements runs.
-func (s *shell) decided(args []string, run func() int) (result int) {
+func (s *shell) decided(args []string, run func() int) int {
 	done, err := s.call.Host.Permit(s.ctx(), Command{args, s.written, s.dir})
 	if err != nil {
 		return s.refused(err)
 	}
 	s.program = args[0]
+	return s.reported(done, run)
+}
+
+// reported gives done the status, however the command ends.
+func (s *shell) reported(done func(int) error, run func() int) (result int) {
 	returned := false
 	defer func() {
 		if !returned {

@@ -161,6 +161,9 @@ func (s *shell) recoverAbort(tested int) {
 	case nil:
 	case aborting:
 		s.status, s.tested, s.flow = 1, tested, flow{}
+		if cause.interrupted {
+			s.status = statusInterrupted
+		}
 	default:
 		panic(cause)
 	}

@@ -24,7 +24,7 @@ func (s *shell) runInput() {
 		line, err := s.readInputLine()
 		if s.interactive && s.proc.Caught() == syscall.SIGINT {
 			s.proc.Clear(syscall.SIGINT)
-			pending = nil
+			pending, s.status = nil, statusInterrupted
 			s.warn("\n")
 			continue
 		}

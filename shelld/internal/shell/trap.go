@@ -49,7 +49,7 @@ func (s *shell) checkSignals() {
 			s.runTrap(name, action)
 		} else if s.interactive && sig == syscall.SIGINT {
 			s.warn("\n")
-			panic(aborting{})
+			panic(aborting{interrupted: true})
 		}
 	}
 }

@@ -91,6 +91,7 @@ func (s *shell) resolveReference(reference string) (place, error) {
 	if subscript == "" {
 		return s.placeOf(name)
 	}
+	defer s.descendSubscript()()
 	return s.elementOf(name, s.expandSubscript(subscript))
 }
 
@@ -99,7 +100,6 @@ func (s *shell) placeOf(name string) (place, error) {
 	if !strings.Contains(p.name, "[") {
 		return p, nil
 	}
-	defer s.descend()()
 	return s.resolveReference(p.name)
 }
 

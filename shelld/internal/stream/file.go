@@ -14,6 +14,9 @@ import (
 type File struct {
 	device
 	holders atomic.Int32
+	// Name, which is absolute, and Flag say how the gate opened a file whose Kernel descriptor is its own.
+	Name string
+	Flag int
 }
 
 type device interface {

@@ -25,3 +25,5 @@ for x in a.c 'a b' '*' '' -v ']' Z; do case $x in *.[ch]) echo src;; *' '*) echo
 case a in a) echo 1;& b) echo 2;;& c) echo 3;; *) echo 4;; esac; false; case x in y) ;; esac; echo $?
 #### case-variable
 p='a*'; case abc in "$p") echo q;; $p) echo u;; esac; shopt -s nocasematch; case ABC in abc) echo i;; esac
+#### globignore
+touch .a b c.o; GLOBIGNORE='*.o:b'; echo * *.o; unset GLOBIGNORE; echo *
