@@ -13,7 +13,6 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"boxwood/integration/boxtest"
 )
@@ -61,7 +60,7 @@ func Bash(script, dir string, env []string) Result {
 	var stdout, stderr bytes.Buffer
 	command := exec.CommandContext(ctx, "/bin/bash", "-c", script)
 	command.Args[0], command.Dir, command.Env = "bash", dir, env
-	command.Stdout, command.Stderr, command.WaitDelay = &stdout, &stderr, 10*time.Second
+	command.Stdout, command.Stderr, command.WaitDelay = &stdout, &stderr, boxtest.Deadline
 	if err := command.Run(); command.ProcessState == nil {
 		return Result{Stderr: []byte(err.Error()), Status: -1}
 	}
