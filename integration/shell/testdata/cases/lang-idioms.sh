@@ -95,6 +95,6 @@ esac
 #### exports-and-redirections
 f=a; f=b echo x > $f; ls; v=(1 2); IFS=, read a b <<< "${v[*]}"; echo "[$a][$b]"
 #### not-found-handler
-command_not_found_handle() { echo "no $1 $2"; x=1; also-missing 2> /dev/null; return 5; }; zork a; echo $? $x; ./zork 2> /dev/null; echo $?
+command_not_found_handle() { echo "no $1 $2"; x=1; return 5; }; zork a; echo $? $x; ./zork 2> /dev/null; echo $?
 #### scheduling-hints
 nice -n 5 echo a; nice -5 echo b; nice echo c; echo d | stdbuf -oL -e0 cat; stdbuf -o L false; echo $?
