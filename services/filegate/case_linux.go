@@ -43,11 +43,12 @@ func ignoresCase(folder string) error {
 // CheckCase fails for a folder in which the gate would refuse to act.
 func CheckCase(folder string) error {
 	g := New(Settings{}, nil)
-	found := g.casingOf(folder, "")
-	if parent := path.Dir(folder); found == unknown && g.look(parent).stat.Dev == g.look(folder).stat.Dev {
-		found = g.casingOf(parent, path.Base(folder))
+	// The folder's own name answers for its file system, with no listing.
+	dir, name := path.Dir(folder), path.Base(folder)
+	if g.look(dir).stat.Dev != g.look(folder).stat.Dev {
+		dir, name = folder, ""
 	}
-	if found == folded {
+	if g.hasFoldFlag(folder) || g.casingOf(dir, name) == folded {
 		return ignoresCase(folder)
 	}
 	return nil
@@ -79,15 +80,15 @@ func (g *Gate) casingOf(dir, name string) casing {
 	if g.casingOfEntry(dir, name) == exact {
 		return exact
 	}
+	if g.hasFoldFlag(dir) {
+		return folded
+	}
 	fd, err := g.openDecided(dir, unix.O_RDONLY|unix.O_DIRECTORY, 0)
 	if err != nil {
 		return unknown
 	}
 	folder := os.NewFile(uintptr(fd), dir)
 	defer func() { _ = folder.Close() }()
-	if flags, err := unix.IoctlGetUint32(fd, unix.FS_IOC_GETFLAGS); err == nil && flags&caseFoldFlag != 0 {
-		return folded
-	}
 	found := unknown
 	names, _ := folder.Readdirnames(sampleSize) // with none, nothing is known
 	for _, name := range names {
@@ -99,6 +100,14 @@ func (g *Gate) casingOf(dir, name string) casing {
 		}
 	}
 	return found
+}
+
+func (g *Gate) hasFoldFlag(dir string) bool {
+	var flags uint32
+	return g.onOpen(dir, unix.O_RDONLY|unix.O_DIRECTORY, func(fd int) (err error) {
+		flags, err = unix.IoctlGetUint32(fd, unix.FS_IOC_GETFLAGS)
+		return err
+	}) == nil && flags&caseFoldFlag != 0
 }
 
 // casingOfEntry says folded also where both spellings are entries.
