@@ -25,7 +25,7 @@ func TestNpmCi(t *testing.T) {
 		p := newProject(t, map[string]string{
 			"package.json": `{` + manifest + `,"scripts":{"test":"node -p \"require('greet')\""}}`,
 			"package-lock.json": `{"lockfileVersion":3,"packages":{"":{` + manifest + `},
-				"node_modules/greet":{"version":"1.0.0","resolved":"https://registry.npmjs.org/greet/-/greet-1.0.0.tgz"}}}`,
+				"node_modules/greet":{"version":"1.0.0","resolved":"https://registry.example.com/greet/-/greet-1.0.0.tgz"}}}`,
 		})
 		p.usePrograms(boxtest.Program(t, "npm"))
 		origin := p.Serve(registries(t))

@@ -1,7 +1,6 @@
 package starter
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -31,10 +30,9 @@ func (p *plan) addRegistries() {
 }
 
 func (p *plan) addNpm() {
-	const public = "https://registry.npmjs.org"
 	p.Env["npm_config_cache"], p.Env["npm_config_audit"] = "${BOX_DATA}/npm", "false"
 	p.Env["npm_config_update_notifier"] = "false" // npm cannot update itself in the box
-	if registry := p.download(cmp.Or(p.ask(p.Workspace, "npm", "config", "get", "registry"), public)); registry.url() != public {
+	if registry := p.download(p.ask(p.Workspace, "npm", "config", "get", "registry")); registry.Host != "" {
 		p.Env["npm_config_registry"] = registry.url()
 		if registry.Host == hostLoopback {
 			p.Env["npm_config_replace_registry_host"] = "always" // the lock file says localhost
@@ -49,19 +47,28 @@ func (p *plan) addNpm() {
 }
 
 func (p *plan) addGo() {
-	const public = "https://proxy.golang.org"
 	p.Env["GOPATH"], p.Env["GOCACHE"] = "${BOX_DATA}/go", "${BOX_DATA}/go-build"
 	proxies := strings.FieldsFunc(p.ask("/", "go", "env", "GOPROXY"), func(r rune) bool { return r == ',' || r == '|' })
-	if proxy := p.download(append(proxies, public)[0]); proxy.url() == public {
-		// Large modules are redirected to this bucket.
+	switch proxy := p.download(append(proxies, "")[0]); {
+	case proxy.Host == "":
+	case p.ask("/", "go", "env", "-changed", "GOPROXY") == "":
+		// Go's own proxy redirects large modules to this bucket.
 		p.download("https://storage.googleapis.com/proxy-golang-org-prod")
-	} else if proxy.Host != "" {
+	default:
 		p.Env["GOPROXY"] = proxy.url()
 	}
-	if p.ask("/", "go", "env", "GOSUMDB") == "off" {
-		p.Env["GOSUMDB"] = "off"
-	} else {
-		p.download("https://sum.golang.org")
+	// GOSUMDB is "off", or NAME[+KEY] [URL].
+	switch database := strings.Fields(p.ask("/", "go", "env", "GOSUMDB")); {
+	case len(database) == 0:
+		return
+	case len(database) > 1:
+		p.download(database[1])
+	case database[0] != "off":
+		name, _, _ := strings.Cut(database[0], "+")
+		p.download("https://" + name)
+	}
+	if p.ask("/", "go", "env", "-changed", "GOSUMDB") != "" {
+		p.Env["GOSUMDB"] = p.ask("/", "go", "env", "GOSUMDB")
 	}
 }
 
