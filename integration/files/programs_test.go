@@ -205,6 +205,6 @@ func TestOnlyAJudgedIndexTakesThePlaceOfGits(t *testing.T) {
 	b.SetPolicy(boxtest.PermitAll + forbid("index", "fs:write fs:move", `context.input.path like "*/.git/index" && !context.input.git_tracking`))
 	b.Sh(`git init -q . && mkdir QQ && touch QQ/x && git add -A
 		sed s,QQ/x,../x, .git/index >.git/index.lock; mv .git/index.lock .git/index; git ls-files
-		cp .git/index .git/index.lock; exec 3<>.git/index.lock; mv .git/index.lock .git/index; echo spoilt >&3; git ls-files`).
+		cp .git/index .git/index.lock; exec 3<>.git/index.lock; mv .git/index.lock .git/index; echo spoilt >&3; exec 3>&-; git ls-files`).
 		Want(0, "QQ/x\nQQ/x\n", "[policy: index]")
 }
