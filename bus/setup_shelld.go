@@ -11,6 +11,8 @@ type ShelldSetup struct {
 	SearchPath []string
 	// Forwarders is the folder in which the agent finds sh, bash and python3.
 	Forwarders string
+	// Aliases are the names that start the stdio MCP servers.
+	Aliases []string
 	// Mediated names the callers whose file operations fsd decides.
 	Mediated []string
 	// Proxy is the gateway's URL for the agent, and Authority its certificate in PEM.

@@ -124,6 +124,7 @@ const (
 	ServiceJournal Service = "journal"
 	ServiceShell   Service = "shell"
 	ServicePython  Service = "python"
+	ServiceAlias   Service = "alias"   // start a stdio MCP server
 	ServiceFrames  Service = "frames"  // decide a remote MCP server's frames
 	ServiceDenials Service = "denials" // what a tool was refused
 )
@@ -138,6 +139,7 @@ var Services = map[Service]Route{
 	ServiceJournal: {From: who{Policyd, Fleetd}, To: who{Historyd}},
 	ServiceShell:   {From: who{Pyd}, To: who{Shelld}},
 	ServicePython:  {From: who{Shelld}, To: who{Pyd}},
+	ServiceAlias:   {From: who{Shelld}, To: who{Mcpd}},
 	ServiceFrames:  {From: who{Egressd}, To: who{Mcpd}},
 	ServiceDenials: {From: who{Shelld}, To: who{Fsd}},
 }

@@ -23,6 +23,8 @@ func main() {
 				return err
 			case dialled := <-d.Accept(bus.ServiceFrames):
 				go remotes.Serve(dialled.Conn)
+			case dialled := <-d.Accept(bus.ServiceAlias):
+				go local.Answer(dialled.Conn)
 			case <-d.Done():
 				return nil
 			}

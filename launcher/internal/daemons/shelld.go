@@ -68,6 +68,11 @@ func shelldSetup(b *Box, search []string) (bus.ShelldSetup, error) {
 		Files: gateSettings(b), Workspace: b.Config.Workspace, Tables: b.Tables,
 		SearchPath: search, Forwarders: forwarderFolder(b),
 	}
+	for _, server := range b.Config.Servers {
+		if server.Alias != "" {
+			setup.Aliases = append(setup.Aliases, server.Alias)
+		}
+	}
 	for _, process := range b.Config.Processes() {
 		if len(process.Filesystem.Mediated) > 0 {
 			setup.Mediated = append(setup.Mediated, process.Caller)

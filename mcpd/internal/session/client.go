@@ -93,6 +93,9 @@ func (s *Session) ask(ctx context.Context, f frame.Frame, from Origin) (*decide.
 		return nil, nil
 	}
 	request := s.request(f, from)
+	if climbs(request.URI) {
+		return nil, denied(s.policy.Refuse(ctx, request, "mcp-uri", "The URI has a .. segment, so the server may read it as another."), f.Method)
+	}
 	if method == mcp.MethodToolsCall {
 		tool, err := s.tool(ctx, f, from)
 		if err != nil {

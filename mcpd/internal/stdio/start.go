@@ -49,9 +49,12 @@ func (a *Aliases) Serve(socket *os.File) error {
 		} else if err != nil {
 			return err
 		}
-		go call.Serve(&link.Conn{UnixConn: conn}, a.run)
+		go a.Answer(&link.Conn{UnixConn: conn})
 	}
 }
+
+// Answer serves one call of an alias.
+func (a *Aliases) Answer(conn *link.Conn) { call.Serve(conn, a.run) }
 
 func (a *Aliases) run(ctx context.Context, c *call.Call) call.Exit {
 	if len(c.Argv) == 0 || len(c.Files) < 3 {

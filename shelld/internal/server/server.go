@@ -131,7 +131,7 @@ func (s *Server) run(ctx context.Context, c *call.Call, found func()) call.Exit 
 	status, err := shell.Run(shell.Call{
 		Host: h, Files: files, Utilities: utility.Table, Process: first, Processes: &s.processes,
 		Args: c.Argv, Env: c.Env, Found: found, Dir: dir, Umask: fs.FileMode(c.Umask) & fs.ModePerm,
-		Forwarders: s.setup.Forwarders, Descriptors: adopt(c),
+		Forwarders: s.setup.Forwarders, Aliases: s.setup.Aliases, Descriptors: adopt(c),
 	})
 	exit := call.Exit{Status: status}
 	if sig := int(relayed.Load()); sig != 0 && status == 128+sig {

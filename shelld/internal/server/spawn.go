@@ -98,6 +98,11 @@ func (h *host) Python(ctx context.Context, launch shell.Launch) (int, error) {
 	return status, err
 }
 
+func (h *host) Alias(ctx context.Context, launch shell.Launch) (int, error) {
+	status, _, err := h.call(ctx, bus.ServiceAlias, requestFor(launch), launch)
+	return status, err
+}
+
 func requestFor(launch shell.Launch) *call.Request {
 	return &call.Request{Argv: launch.Args, Env: launch.Env, Dir: call.Word(launch.Dir), Umask: int(launch.Umask)}
 }

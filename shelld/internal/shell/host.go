@@ -30,6 +30,8 @@ type Host interface {
 	PermitScript(ctx context.Context, script Program, command Command) (done func(status int) error, err error)
 	// Python runs the box's Python, whose shell:exec has been permitted.
 	Python(ctx context.Context, launch Launch) (status int, err error)
+	// Alias has the MCP broker start a server, which it decides.
+	Alias(ctx context.Context, launch Launch) (status int, err error)
 	// SearchPath lists the folders in which the operator finds programs.
 	SearchPath() []string
 	Transport() *http.Transport
@@ -96,6 +98,8 @@ type Call struct {
 	Umask fs.FileMode
 	// Forwarders is the folder of the agent's sh, bash and python3.
 	Forwarders string
+	// Aliases are the names of the stdio MCP servers. A tool table of the same name comes first.
+	Aliases []string
 	// Descriptors become the shell's.
 	Descriptors stream.Table
 }

@@ -121,6 +121,10 @@ func (s *shell) runPython(args []string) int {
 	return s.runOutside(args, false, func(launch Launch) (int, error) { return s.call.Host.Python(s.ctx(), launch) })
 }
 
+func (s *shell) runAlias(args []string) int {
+	return s.runOutside(args, false, func(launch Launch) (int, error) { return s.call.Host.Alias(s.ctx(), launch) })
+}
+
 // runOutside runs a real process, which gets the signals sent to this one.
 func (s *shell) runOutside(args []string, changesModes bool, start func(Launch) (int, error)) int {
 	loan := &loan{s: s, changesModes: changesModes}

@@ -88,6 +88,9 @@ func (s *shell) resolve(name string) (resolution, error) {
 		}
 	}
 	tools := s.call.Host.Tool(name)
+	if run == nil && len(tools) == 0 && slices.Contains(s.call.Aliases, name) {
+		return resolution{run: (*shell).runAlias}, nil
+	}
 	switch {
 	case run != nil && (first || len(tools) == 0):
 		return resolution{run: run}, nil
