@@ -121,7 +121,7 @@ func (s *shell) runPython(args []string) int {
 	return s.runOutside(args, false, func(launch Launch) (int, error) { return s.call.Host.Python(s.ctx(), launch) })
 }
 
-func (s *shell) runAlias(args []string) int {
+func (s *shell) runServer(args []string) int {
 	return s.runOutside(args, false, func(launch Launch) (int, error) { return s.call.Host.Alias(s.ctx(), launch) })
 }
 

@@ -89,7 +89,7 @@ func (s *shell) resolve(name string) (resolution, error) {
 	}
 	tools := s.call.Host.Tool(name)
 	if run == nil && len(tools) == 0 && slices.Contains(s.call.Aliases, name) {
-		return resolution{run: (*shell).runAlias}, nil
+		return resolution{run: (*shell).runServer}, nil
 	}
 	switch {
 	case run != nil && (first || len(tools) == 0):
