@@ -53,6 +53,7 @@ func (l *line) act(act *vocabulary.Act) {
 	l.name("input")
 	l.input(&act.Input)
 	l.optional("floor", act.Floor)
+	l.optional("floor_why", act.FloorWhy)
 	l.flag("scratch", act.Scratch)
 	l.optional("traceparent", act.Traceparent)
 	l.add('}')

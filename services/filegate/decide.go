@@ -71,7 +71,7 @@ func (g *Gate) actOf(q question) (act vocabulary.Act, why string) {
 		Input: vocabulary.Input{Path: g.Spell(q.path), Operation: q.name, GitTracking: q.tracking},
 	}
 	if why = g.refusal(q); why != "" {
-		act.Floor = vocabulary.ReachFloor
+		act.Floor, act.FloorWhy = vocabulary.ReachFloor, why
 	} else {
 		act.Scratch = g.zoneOf(q.path) != reach
 	}

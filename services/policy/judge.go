@@ -98,7 +98,7 @@ func (e *Engine) refusal(s *subject, mode Mode) (verdict vocabulary.Verdict, ref
 	var err error
 	switch {
 	case s.act.Floor != "":
-		return vocabulary.Verdict{Cause: vocabulary.Enforcement, Rules: []string{s.act.Floor}}, true
+		return vocabulary.Verdict{Cause: vocabulary.Enforcement, Rules: []string{s.act.Floor}, Description: s.act.FloorWhy}, true
 	case mode&Refused != 0:
 		return vocabulary.Verdict{Cause: vocabulary.Enforcement}, true
 	case s.plan == nil && e.rules.actions.declares(s.uid):

@@ -63,6 +63,8 @@ type Act struct {
 	// Floor names the built-in limit that the mediator refuses the act under,
 	// such as "enforcement:reach-floor". The act is recorded, and always denied.
 	Floor string `json:"floor,omitzero"`
+	// FloorWhy is the reason that the agent is given.
+	FloorWhy string `json:"floor_why,omitzero"`
 	// Scratch marks a file act in the run's scratch folder, which is permitted
 	// unless it is forbidden.
 	Scratch bool `json:"scratch,omitzero"`

@@ -39,7 +39,7 @@ func (g *Gateway) ask(ctx context.Context, acts ...vocabulary.Act) ([]vocabulary
 
 // refuse records an act that no rule could permit.
 func (g *Gateway) refuse(ctx context.Context, act vocabulary.Act, floor, why string) error {
-	act.Floor = floor
+	act.Floor, act.FloorWhy = floor, why
 	g.mediator.AskAll(ctx, []vocabulary.Act{act})
 	return refusal{text: vocabulary.Denial(&act, vocabulary.Verdict{Cause: vocabulary.Enforcement, Rules: []string{floor}, Description: why})}
 }

@@ -65,10 +65,7 @@ func (p *Policy) Ask(ctx context.Context, r Request) (*Permit, error) {
 // the denial.
 func (p *Policy) Refuse(ctx context.Context, r Request, rule, why string) error {
 	act := r.call()
-	act.Floor = "enforcement:" + rule
+	act.Floor, act.FloorWhy = "enforcement:"+rule, why
 	verdict := p.daemon.Mediator().Ask(ctx, act)
-	if verdict.Cause == vocabulary.Enforcement {
-		verdict.Description = why
-	}
 	return errors.New(vocabulary.Denial(&act, verdict))
 }

@@ -63,13 +63,23 @@ func FromClient(data []byte) (Frame, error) {
 	if kind := envelope["params"].Kind(); kind != 0 && kind != '{' && kind != 'n' {
 		return f, errors.New("params must be an object")
 	}
-	// The policy would see no name at all, where JavaScript takes ["a"] for "a".
-	for _, member := range []string{"name", "uri"} {
-		if f.Params.Has(member) && f.Params[member].Kind() != '"' {
-			return f, errors.New(member + " must be a string")
+	if f.Method == "completion/complete" {
+		if err := ObjectOf(f.Params["ref"]).names(); err != nil {
+			return f, err
 		}
 	}
-	return f, f.Params.Spelled("name", "arguments", "uri", "requestId", "task", "_meta")
+	return f, errors.Join(f.Params.names(), f.Params.Spelled("arguments", "ref", "requestId", "task", "_meta"))
+}
+
+// names checks the members that say what a request is about.
+func (o Object) names() error {
+	// The policy would see no name at all, where JavaScript takes ["a"] for "a".
+	for _, member := range []string{"name", "uri"} {
+		if o.Has(member) && o[member].Kind() != '"' {
+			return errors.New(member + " must be a string")
+		}
+	}
+	return o.Spelled("name", "uri")
 }
 
 // FromServer reads a frame of a server's. It allows the lone surrogates that JavaScript leaves when it
