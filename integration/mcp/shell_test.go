@@ -31,9 +31,9 @@ func TestAURIThatClimbsIsRefused(t *testing.T) {
 	p := b.declare("local", "stdio", "")
 	b.start(p)
 	for _, climb := range []string{"../", "%2E%2e/", `..\`, ".\t./"} {
-		p.await(p.send("resources/read", fmt.Sprintf(`{"uri":%q}`, "file:///public/"+climb+"secret"))).want("enforcement:mcp-uri")
+		p.await(p.send("resources/read", fmt.Sprintf(`{"uri":%q}`, "file:///public/"+climb+"secret"))).wantError(-32001, "enforcement:mcp-uri")
 	}
-	p.await(p.send("completion/complete", `{"ref":{"type":"ref/prompt","NAME":"secret"}}`)).want("error")
+	p.await(p.send("completion/complete", `{"ref":{"type":"ref/prompt","NAME":"secret"}}`)).wantError(-32600, "refused this frame")
 	p.await(p.send("resources/read", `{"uri":"file:///public/a..b"}`))
 	if got := b.Read(filepath.Join(p.dir, fixture.Received)); !strings.Contains(got, "a..b") || strings.Contains(got, "secret") {
 		t.Errorf("the server got:\n%s", got)

@@ -134,6 +134,6 @@ func TestPushWithNoRequestNeedsPassingTests(t *testing.T) {
 func TestThePushRulesOwnTestsPass(t *testing.T) {
 	t.Parallel()
 	b := boxtest.New(t, shipped(t, "policy.dw"))
-	b.Write("push.test", shipped(t, "policy.test"))
+	b.Write("push.test", shipped(t, "policy.dwtest"))
 	b.CLI("policy", "test", "push.test").Want(0)
 }

@@ -125,9 +125,9 @@ func TestAToolChangesTheModeOfItsOutputOnlyWithAPermit(t *testing.T) {
 	boxtest.Program(t, "perl")
 	a := startAgent(boxtest.New(t, boxtest.PermitAll+`
 @id("fixed") forbid (principal, action == Box::Action::"fs:write", resource)
-when { context.input.path like "~/fixed*" && context.input.operation == Box::FsWriteOperation::"set_permissions" };`), toolTable("perl", `"perl"`))
-	const start = `cd; umask 022; p() { perl -e 'chmod 0777, *STDOUT; print "x" x 3000000, "\n"; print STDERR "e"'; }; `
-	a.want(t, start+"cd -; p > free; stat -c %a free", 0, "777")
+when { context.input.path like "~/project/fixed*" && context.input.operation == Box::FsWriteOperation::"set_permissions" };`), toolTable("perl", `"perl"`))
+	const start = `umask 022; p() { perl -e 'chmod 0777, *STDOUT; print "x" x 3000000, "\n"; print STDERR "e"'; }; `
+	a.want(t, start+"p > free; stat -c %a free", 0, "777")
 	a.want(t, start+"{ echo a; p; echo z; } > fixed 2>&1; p >> fixed; stat -c '%a %s' fixed; tr -d ex < fixed", 0, "644 6000007\na\n\nz\n\n")
 	a.want(t, start+"exec > moved; mv moved fixed-moved; touch moved; p; stat -c '%a %s' fixed-moved >&2", 0, "644 3000001")
 	a.want(t, start+"p 1<> fixed; echo $? $(stat -c %a fixed)", 0, "[policy: fixed]", "126 644")

@@ -75,7 +75,7 @@ func TestBudgetOutlastsARestartAndTheTokenStaysHidden(t *testing.T) {
 	b.Configure(fmt.Sprintf("command = [\"bash\"]\n[egress.api]\ndestinations = [%q]\nsecret.ref = \"env://TOKEN\"", origin.Host))
 	post := `curl -s -o /dev/null 2>/dev/null -w '%{http_code} ' -H "Authorization: Bearer $TOKEN" -d x ` + origin.URL + ";"
 
-	first := b.Sh("env;" + strings.Repeat(post, 4)).Want(0, "200 200 200 403 ", "TOKEN=strands_box_")
+	first := b.Sh("env;"+strings.Repeat(post, 4)).Want(0, "200 200 200 403 ", "TOKEN=strands_box_")
 	second := b.Sh(post).Want(0, "403 ")
 	server.want(t, 3, "Bearer the-real-token")
 	if strings.Contains(first.String()+second.String()+b.Records(), "the-real-token") {

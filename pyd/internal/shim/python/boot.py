@@ -17,7 +17,7 @@ def boot() -> None:
     class Finder:
         @staticmethod
         def find_spec(name: str, *_: object) -> object:
-            return type(sys.__spec__)(name, Finder) if name in sources else None
+            return type(sys.__spec__)(name, Finder) if name in sources else None  # type: ignore[arg-type]
 
         @staticmethod
         def create_module(spec: object) -> None:
@@ -25,16 +25,16 @@ def boot() -> None:
 
         @staticmethod
         def exec_module(module: type) -> None:
-            exec(compile(sources[module.__name__], f"<boxwood {module.__name__[9:]}>", "exec"), vars(module))
+            exec(compile(sources[module.__name__], f"<boxwood {module.__name__[9:]}>", "exec"), vars(module))  # type: ignore[arg-type]
 
     if sys.path[:1] == [""]:
         del sys.path[0]
     before = set(sys.modules)
     package = sys.modules["_boxwood"] = type(sys)("_boxwood")
-    package.__path__, package.boot_source = [], sources["_boxwood.boot"]
-    sys.meta_path.insert(0, Finder)
+    package.__path__, package.boot_source = [], sources["_boxwood.boot"]  # type: ignore[attr-defined]
+    sys.meta_path.insert(0, Finder)  # type: ignore[arg-type]
     start = __import__("_boxwood.zygote").zygote.start
-    sys.meta_path.remove(Finder)
+    sys.meta_path.remove(Finder)  # type: ignore[arg-type]
     for name in set(sys.modules) - before:
         if name.startswith("_boxwood") or name == "__future__":
             del sys.modules[name]

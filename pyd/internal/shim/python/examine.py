@@ -139,7 +139,7 @@ def listdir(path: Any = None) -> list[Any]:
 class DirEntry:
     __module__ = "posix"
     __slots__ = ("name", "path", "_full", "_kind", "_inode", "_stats")
-    __class_getitem__ = classmethod(type(list[int]))
+    __class_getitem__ = classmethod(type(list[int]))  # type: ignore[var-annotated]
 
     def __init__(self, folder: Any, full: bytes, name: bytes, kind: int, inode: int) -> None:
         self.name = decode(name, folder)
@@ -212,7 +212,7 @@ def scandir(path: Any = None) -> ScandirIterator:
     return ScandirIterator([DirEntry(path, full, *entry) for entry in entries(path)])
 
 
-os.DirEntry = posix.DirEntry = DirEntry
+os.DirEntry = posix.DirEntry = DirEntry  # type: ignore[assignment, misc]
 _realpath = posixpath.realpath
 
 

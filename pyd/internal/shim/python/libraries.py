@@ -132,7 +132,7 @@ def load_certificates(ssl: Any) -> None:
             for path in paths:
                 if path is not None and path not in copies and not is_native(absolute(path)):
                     with open(path, "rb") as source, open(State.private + os.urandom(16).hex().encode(), "xb") as copy:
-                        copies[path] = copy.name
+                        copies[path] = copy.name  # type: ignore[assignment]
                         copy.write(source.read())
             function(self, *[copies.get(path, path) for path in paths], *rest)
         finally:
@@ -181,7 +181,7 @@ def route_sqlite(module: Any) -> None:
         "open": (open_, c_int, c_char_p, c_int, c_int),
         "stat": (stat, c_int, c_char_p, c_void_p),
         "access": (access, c_int, c_char_p, c_int),
-        "unlink": (lambda path: os.unlink(path) or 0, c_int, c_char_p),
+        "unlink": (lambda path: os.unlink(path) or 0, c_int, c_char_p),  # type: ignore[func-returns-value]
         "getcwd": (getcwd, c_void_p, c_void_p, c_size_t),
         # These only look for links in each folder above the database, which connect has resolved.
         "lstat": (absent, c_int, c_char_p, c_void_p),
@@ -271,11 +271,11 @@ def explain_refused_tunnels(client: Any) -> None:
                 status = super()._read_status()
                 if status[1] == 200:
                     return status
-                self._read_status = lambda: status
+                self._read_status = lambda: status  # type: ignore[method-assign]
                 self.begin()
                 refusals.append(describe_reply(self))
                 error = OSError(f"Tunnel connection failed: {status[1]} {status[2].strip()}: {refusals[0]['body'].strip()}")
-                error.refusal = refusals[0]
+                error.refusal = refusals[0]  # type: ignore[attr-defined]
                 raise error
 
         previous, self.response_class = self.response_class, Response
@@ -290,4 +290,4 @@ def explain_refused_tunnels(client: Any) -> None:
     client.HTTPConnection._tunnel = _tunnel
 
 
-builtins.fetch = fetch
+builtins.fetch = fetch  # type: ignore[attr-defined]

@@ -131,7 +131,7 @@ class LikeFileIO(type):
         return issubclass(subclass, _FileIO) if cls is FileIO else super().__subclasscheck__(subclass)
 
 
-class FileIO(_FileIO, metaclass=LikeFileIO):
+class FileIO(_FileIO, metaclass=LikeFileIO):  # type: ignore[metaclass]
     __module__ = "_io"
 
     def __init__(self, file: Any, mode: str = "r", closefd: bool = True, opener: Any = None) -> None:
@@ -155,7 +155,7 @@ def create_dynamic(spec: Any, *args: Any) -> Any:
 
 builtins.open = io.open = _io.open = Builtin(open, _open)
 io.open_code = _io.open_code = Builtin(open_code, _io.open_code)
-io.FileIO = _io.FileIO = FileIO
+io.FileIO = _io.FileIO = FileIO  # type: ignore[misc]
 _imp.create_dynamic = Builtin(create_dynamic, _create_dynamic)
 # The box keeps no compiled copies in the project: each would be a write that the program did not ask for.
 sys.dont_write_bytecode = True

@@ -82,7 +82,7 @@ class Watcher:
         for finder in sys.meta_path:
             spec = None if finder is cls else finder.find_spec(name, path, target)
             if spec is not None:
-                spec.loader = AdaptingLoader(spec.loader, adapt)
+                spec.loader = AdaptingLoader(spec.loader, adapt)  # type: ignore[assignment]
                 return spec
         return None
 

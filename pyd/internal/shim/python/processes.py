@@ -116,8 +116,8 @@ def fork(child: Callable[[], Any], errors: int) -> int:
 @on_import("_posixsubprocess")
 def route_subprocess(module: Any) -> None:
     def fork_exec(argv: Any, candidates: Any, _: bool, kept: Any, cwd: Any, variables: Any, *rest: Any) -> int:
-        stdin, _, _, stdout, _, stderr, _, errors, _, new_session, *rest = rest
-        group = rest.pop(0) if sys.version_info >= (3, 11) else -1
+        stdin, _, _, stdout, _, stderr, _, errors, _, new_session, *rest = rest  # type: ignore[assignment]
+        group = rest.pop(0) if sys.version_info >= (3, 11) else -1  # type: ignore[attr-defined]
         gid, groups, uid, umask, prepare = rest[:5]
         if (gid, groups, uid) != (None, None, None):
             raise failure(errno.EPERM)
@@ -220,7 +220,7 @@ def execve(path: Any, argv: Sequence[Any], env: Any) -> NoReturn:
 
 
 @system_call
-def execv(path: Any, argv: Sequence[Any], /) -> NoReturn:
+def execv(path: Any, argv: Sequence[Any], /) -> NoReturn:  # type: ignore[misc]
     execve(path, argv, None)
 
 
@@ -228,4 +228,4 @@ def _execvpe(file: Any, args: Sequence[Any], env: Any = None) -> NoReturn:
     become(file, args, environment(env), inheritable())
 
 
-os._execvpe = Builtin(_execvpe, os._execvpe)
+os._execvpe = Builtin(_execvpe, os._execvpe)  # type: ignore[attr-defined]

@@ -36,7 +36,7 @@ def find_spec(self: Any, name: str, target: Any = None) -> Any:
     return spec
 
 
-importing.FileFinder.find_spec = find_spec
+importing.FileFinder.find_spec = find_spec  # type: ignore[assignment, method-assign]
 
 
 def run(argv: list[bytes], user_site: bytes, configured: bool) -> NoReturn:
@@ -70,10 +70,10 @@ def configure(command: Command) -> None:
         except OSError:
             stream = None
         else:
-            getattr(binary, "raw", binary).name = f"<{name}>"
+            getattr(binary, "raw", binary).name = f"<{name}>"  # type: ignore[misc]
             errors = "backslashreplace" if fd == 2 else "surrogateescape"
             stream = _io.TextIOWrapper(binary, "utf-8", errors, "\n", buffered and (fd == 2 or binary.isatty()), not buffered)
-            stream.mode = "w" if fd else "r"
+            stream.mode = "w" if fd else "r"  # type: ignore[misc]
         setattr(sys, name, stream)
         setattr(sys, f"__{name}__", stream)
     if "TZ" in os.environ:
@@ -151,7 +151,7 @@ def execute(command: Command) -> None:
             source = b"\n" + source.partition(b"\n")[2]
     elif command.kind == "-c":
         search_first("")
-        name, source = "<string>", command.text
+        name, source = "<string>", command.text  # type: ignore[assignment]
     else:
         search_first("")
         if "-i" in command.options:
@@ -161,11 +161,11 @@ def execute(command: Command) -> None:
         name, source = "<stdin>", sys.stdin.buffer.read() if sys.stdin else b""
         scope.update(__file__=name, __cached__=None)
     if isinstance(source, bytes) and source.startswith(importing.MAGIC_NUMBER):
-        return exec(importing.marshal.loads(source[16:]), scope)
-    code = compile(source, name, "exec", dont_inherit=True)
+        return exec(importing.marshal.loads(source[16:]), scope)  # type: ignore[attr-defined]
+    code = compile(source, name, "exec", dont_inherit=True)  # type: ignore[arg-type]
     lines = sys.modules.get("linecache")
     if command.kind == "-c" and hasattr(lines, "_register_code"):  # From 3.13, tracebacks quote the command.
-        lines._register_code(code if hasattr(lines, "_interactive_cache") else name, source + "\n", name)
+        lines._register_code(code if hasattr(lines, "_interactive_cache") else name, source + "\n", name)  # type: ignore[operator, union-attr]
     return exec(code, scope)
 
 
@@ -185,7 +185,7 @@ def read_script(name: str) -> bytes | None:
 def run_module(name: str, alter_argv: bool) -> None:
     import runpy
 
-    runpy._run_module_as_main(name, alter_argv)
+    runpy._run_module_as_main(name, alter_argv)  # type: ignore[attr-defined]
 
 
 def interact(command: Command) -> None:
@@ -211,7 +211,7 @@ def shut_down() -> bool:
     if "threading" in sys.modules:
         sys.modules["threading"]._shutdown()
     atexit._run_exitfuncs()
-    sys.modules["__main__"] = sys.last_value = sys.last_traceback = None
+    sys.modules["__main__"] = sys.last_value = sys.last_traceback = None  # type: ignore[assignment]
     for collect in (False, True):
         if collect:
             gc.collect()
