@@ -104,6 +104,8 @@ func (z *zygote) listen() {
 	for {
 		message, files, err := wire.Receive(z.control)
 		if err != nil {
+			// No child's end will be heard any more. If the zygote has died, the launcher's word on why comes first.
+			time.AfterFunc(2*time.Second, func() { z.end(fmt.Errorf("the box lost its Python; try the command again (%w)", err)) })
 			return
 		}
 		switch verb, pid := message.Text(), message.Int(); {
