@@ -136,7 +136,10 @@ func TestToolRunsWhatItBuiltInTmp(t *testing.T) {
 	boxtest.Program(t, "/usr/bin/perl")
 	p := newProject(t, nil)
 	p.box("init", "--", "bash").Want(0)
-	p.shell("printf '#!/bin/sh\\necho ran' >/tmp/a && chmod +x /tmp/a && git -c alias.a='!/tmp/a' a && perl -e 'exec q(/tmp/a)'").Want(0, "ran\nran")
+	const build = "printf '#!/bin/sh\\necho ran' >/tmp/a && chmod +x /tmp/a && "
+	p.shell(build+"git -c alias.a='!/tmp/a' a").Want(0, "ran\n")
+	needGate(t) // the agent's own sandbox runs programs from /tmp only when it has a mediated tree
+	p.shell(build+"perl -e 'exec q(/tmp/a)'").Want(0, "ran\n")
 }
 
 func TestNoPermitReachesAnotherClonesData(t *testing.T) {
