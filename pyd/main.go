@@ -3,7 +3,6 @@
 package main
 
 import (
-	"net"
 	"syscall"
 
 	"boxwood/bus"
@@ -18,38 +17,25 @@ func main() { bus.Main(run) }
 
 func run(d *bus.Daemon, setup *bus.PydSetup) error {
 	syscall.Umask(0)
-	listener, err := net.FileListener(d.Files[string(bus.ServicePython)])
-	if err != nil {
-		return err
-	}
 	server := &session.Server{
 		Gate:  filegate.New(setup.Files, d.Mediator()),
 		Pool:  interpreter.NewPool(setup, func() (*link.Conn, error) { return d.Dial(bus.ServiceCPython) }),
 		Shell: func() (*link.Conn, error) { return d.Dial(bus.ServiceShell) },
 	}
-	go func() {
-		for dialled := range d.Accept(bus.ServicePython) {
-			go call.Serve(dialled.Conn, server.Run)
-		}
-	}()
-	failed := make(chan error, 1)
-	go func() {
-		for {
-			conn, err := listener.(*net.UnixListener).AcceptUnix()
-			if err != nil {
-				failed <- err
-				return
-			}
-			go call.Serve(&link.Conn{UnixConn: conn}, server.Run)
-		}
-	}()
+	answer := func(conn *link.Conn) { call.Serve(conn, server.Run) }
+	if _, err := call.Listen(d.Files[string(bus.ServicePython)], answer); err != nil {
+		return err
+	}
+	fromShell := d.Accept(bus.ServicePython)
 	if err := d.Ready(); err != nil {
 		return err
 	}
-	select {
-	case err := <-failed:
-		return err
-	case <-d.Done():
-		return nil
+	for {
+		select {
+		case dialled := <-fromShell:
+			go answer(dialled.Conn)
+		case <-d.Done():
+			return nil
+		}
 	}
 }

@@ -2,10 +2,10 @@
 package main
 
 import (
-	"net"
 	"syscall"
 
 	"boxwood/bus"
+	"boxwood/services/call"
 	"boxwood/shelld/internal/server"
 )
 
@@ -13,13 +13,11 @@ func main() {
 	// Each command has a umask of its own, which the gate applies.
 	syscall.Umask(0)
 	bus.Main(func(d *bus.Daemon, setup *bus.ShelldSetup) error {
-		listener, err := net.FileListener(d.Files[string(bus.ServiceShell)])
-		if err != nil {
-			return err
-		}
 		s := server.New(setup, d.Mediator(), d)
 		defer s.Close()
-		go s.Listen(listener.(*net.UnixListener))
+		if _, err := call.Listen(d.Files[string(bus.ServiceShell)], s.Serve); err != nil {
+			return err
+		}
 		fromPython := d.Accept(bus.ServiceShell)
 		if err := d.Ready(); err != nil {
 			return err

@@ -4,10 +4,8 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -51,21 +49,6 @@ func New(setup *bus.ShelldSetup, mediator Mediator, neighbours Neighbours) *Serv
 	return &Server{
 		setup: setup, mediator: mediator, neighbours: neighbours, files: filegate.New(setup.Files, mediator),
 		transport: sync.OnceValue(func() *http.Transport { return newTransport(setup) }),
-	}
-}
-
-// Listen serves a listener until it is closed.
-func (s *Server) Listen(listener *net.UnixListener) {
-	for {
-		conn, err := listener.AcceptUnix()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		} else if err != nil {
-			// Out of descriptors, until a command ends.
-			time.Sleep(10 * time.Millisecond)
-			continue
-		}
-		go s.Serve(&link.Conn{UnixConn: conn})
 	}
 }
 
