@@ -18,12 +18,7 @@ import (
 
 func init() { Register("egressd", makeEgressd) }
 
-// egressdReads is what it takes to resolve a name and to check a certificate, on the common systems.
-var egressdReads = []string{
-	"/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf",
-	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/pki/tls/certs", "/etc/pki/ca-trust",
-	"/etc/ca-certificates", "/var/lib/ca-certificates", "/usr/share/ca-certificates", "/usr/local/share/ca-certificates",
-}
+var egressdReads = networkReads
 
 func makeEgressd(b *Box) (*Daemon, error) {
 	c := b.Config
@@ -40,7 +35,7 @@ func makeEgressd(b *Box) (*Daemon, error) {
 			return nil, c.Refuse("tunnel."+tunnel.Name, fmt.Sprintf("cannot listen on port %d (%v); set another port", tunnel.Listen, err))
 		}
 	}
-	reads, env := egressdReads, []string(nil)
+	reads, env := networkReads, []string(nil)
 	if folders := os.Getenv("SSL_CERT_DIR"); folders != "" {
 		reads, env = append(filepath.SplitList(folders), reads...), []string{"SSL_CERT_DIR=" + folders}
 	}
