@@ -76,7 +76,7 @@ func TestAgentsWorkWithNoGate(t *testing.T) {
 
 func TestAgentIsRefusedTheUploadAndFinishes(t *testing.T) {
 	t.Parallel()
-	needGate(t)
+	boxtest.NeedGate(t)
 	p := newProject(t, nil)
 	// Claude Code reads untracked files as it starts, unless git ignores them.
 	p.Write(".git/info/exclude", "customer-data\n")
@@ -112,7 +112,7 @@ func TestAgentIsRefusedTheUploadAndFinishes(t *testing.T) {
 // lines of the text block that follows.
 func TestTutorial(t *testing.T) {
 	t.Parallel()
-	needGate(t)
+	boxtest.NeedGate(t)
 	page, err := os.ReadFile(filepath.Join(boxtest.Root, "docs", "tutorial.md"))
 	boxtest.Must(t, err)
 	for _, a := range agents {

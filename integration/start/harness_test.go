@@ -1,7 +1,6 @@
 package start_test
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -73,21 +72,12 @@ func (p project) wantHost(script, want string) {
 	}
 }
 
-func needGate(t *testing.T) {
-	t.Helper()
-	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	if err != nil {
-		t.Skipf("no file gate: %v", err)
-	}
-	device.Close()
-}
-
 // eachWay runs a test with the file gate and without.
 func eachWay(t *testing.T, test func(t *testing.T, initialise ...string)) {
 	t.Parallel()
 	t.Run("gate", func(t *testing.T) {
 		t.Parallel()
-		needGate(t)
+		boxtest.NeedGate(t)
 		test(t, "init")
 	})
 	t.Run("no-gate", func(t *testing.T) {

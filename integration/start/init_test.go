@@ -138,7 +138,7 @@ func TestToolRunsWhatItBuiltInTmp(t *testing.T) {
 	p.box("init", "--", "bash").Want(0)
 	const build = "printf '#!/bin/sh\\necho ran' >/tmp/a && chmod +x /tmp/a && "
 	p.shell(build+"git -c alias.a='!/tmp/a' a").Want(0, "ran\n")
-	needGate(t) // the agent's own sandbox runs programs from /tmp only when it has a mediated tree
+	boxtest.NeedGate(t) // the agent's own sandbox runs programs from /tmp only when it has a mediated tree
 	p.shell(build+"perl -e 'exec q(/tmp/a)'").Want(0, "ran\n")
 }
 
@@ -157,7 +157,7 @@ func TestNoPermitReachesAnotherClonesData(t *testing.T) {
 
 func TestEnvAndGitCodeAreProtected(t *testing.T) {
 	t.Parallel()
-	needGate(t)
+	boxtest.NeedGate(t)
 	p := newProject(t, map[string]string{".env.example": "KEY=\n"})
 	p.host("git worktree add -q side && mkdir -p .git/modules/lib")
 	p.box("init", "--", "bash").Want(0)

@@ -7,7 +7,7 @@ import (
 
 func TestWhatHooksAndEnvLinkToIsProtected(t *testing.T) {
 	t.Parallel()
-	needGate(t)
+	boxtest.NeedGate(t)
 	const hook = "#!/bin/sh\necho the hook ran\n"
 	p := newProject(t, map[string]string{"scripts/check": hook, "scripts/build": "", "lefthook.yml": ""})
 	p.host(`chmod +x scripts/check && ln -s scripts tools && ln -s check scripts/pre-commit && ln -s ../../tools/pre-commit .git/hooks/pre-commit
@@ -52,7 +52,7 @@ func TestGitPrintsNoCredential(t *testing.T) {
 
 func TestIndexCannotLeadOutOfTheProject(t *testing.T) {
 	t.Parallel()
-	needGate(t)
+	boxtest.NeedGate(t)
 	p := newProject(t, map[string]string{"zz/a": ""})
 	p.box("init", "--", "bash").Want(0)
 	index := p.Read(".git/index")

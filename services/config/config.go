@@ -3,7 +3,10 @@
 // reads; it creates nothing and opens no secret.
 package config
 
-import "os"
+import (
+	"os"
+	"strings"
+)
 
 // Config is one box.
 type Config struct {
@@ -41,6 +44,8 @@ type Config struct {
 
 	// Notes are for the operator at start-up: entries that were skipped, and why.
 	Notes []string
+
+	names *strings.Replacer // of ${BOX_DATA} and the like
 }
 
 // Processes returns the agent, the tools and the stdio MCP servers.

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"boxwood/services/canonical"
+	"boxwood/services/sandbox"
 )
 
 // Destination is one entry of destinations.
@@ -38,7 +39,7 @@ func (d Destination) Covers(path string) bool {
 	if d.Suffix != "" {
 		return len(path) > len(d.Suffix) && strings.HasSuffix(path, d.Suffix)
 	}
-	return Within(path, d.Prefix)
+	return sandbox.Within(path, d.Prefix)
 }
 
 // claim is a destination and the table that named it.

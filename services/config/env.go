@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"boxwood/services/sandbox"
 )
 
 // A name that ends in * stands for every name with that start.
@@ -21,6 +23,9 @@ var (
 		"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "LD_*", "DYLD_*", "PYTHON*",
 	}
 )
+
+// Reserved says whether the box sets a variable itself, or refuses it because it loads code.
+func Reserved(name string) bool { return variableProblem(name) != "" }
 
 // variableProblem says why a process may not be given a variable, or returns "".
 func variableProblem(name string) string {
@@ -67,7 +72,7 @@ func readEnv(process *table, base *Process) map[string]string {
 		}
 	}
 	if t.has("HOME") {
-		if home := resolve(filepath.Clean(env["HOME"])); Within(home, c.BoxDir) || Within(c.BoxDir, home) {
+		if home := resolve(filepath.Clean(env["HOME"])); sandbox.Within(home, c.BoxDir) || sandbox.Within(c.BoxDir, home) {
 			t.fail("HOME", "%q lies in or encloses box_dir %q; name a folder beside it, or remove HOME", env["HOME"], c.BoxDir)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"boxwood/services/sandbox"
 )
 
 // Filesystem is what a process's own system calls reach. Every entry exists, except that one in Deny
@@ -104,7 +106,7 @@ func readGrant(t *table, list, entry string) (Grant, bool) {
 	if path == "" {
 		return Grant{}, false
 	}
-	grant := Grant{Path: resolve(path), Written: path}
+	grant := Grant{Path: t.links.resolve(path), Written: path}
 	oneFile := list == "read_file" || list == "write_file"
 	info, err := os.Stat(grant.Path)
 	switch {
@@ -116,7 +118,7 @@ func readGrant(t *table, list, entry string) (Grant, bool) {
 		return grant, true
 	case !errors.Is(err, fs.ErrNotExist):
 		return refuse("cannot be examined (" + errors.Unwrap(err).Error() + "); correct the path or its permissions")
-	case Within(path, c.DataDir) && !oneFile:
+	case sandbox.Within(path, c.DataDir) && !oneFile:
 		grant.Dir = true
 		c.Create = append(c.Create, grant.Path)
 	case t.skipMissing:

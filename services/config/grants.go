@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"boxwood/services/sandbox"
 )
 
 // grantSite is a grant and where the file wrote it.
@@ -27,14 +29,14 @@ func checkGrants(l *loader) {
 			changeable[g.Path] = true
 		}
 	}
-	onPath := sync.OnceValue(searchPathHolders)
+	onPath := sync.OnceValue(l.searchPathHolders)
 	for _, g := range l.grants {
 		refuse := func(format string, args ...any) {
 			g.table.failEntry(g.list, g.entry, "%q "+format, append([]any{g.entry}, args...)...)
 		}
 		switch tree := plantedIn(g.Grant, changeable); {
 		case g.list == "deny":
-		case Within(g.Path, c.BoxDir):
+		case sandbox.Within(g.Path, c.BoxDir):
 			refuse("is in box_dir, which no grant reaches; remove it")
 		case g.Path == c.File || g.Path == c.Policy:
 			refuse("is one of the box's two config files, which no grant reaches; remove it")
@@ -53,7 +55,7 @@ func plantedIn(g Grant, changeable map[string]bool) string {
 		return ""
 	}
 	for dir := range ancestors(g.Written) {
-		if tree := resolve(dir); changeable[tree] && !Within(g.Path, tree) {
+		if tree := resolve(dir); changeable[tree] && !sandbox.Within(g.Path, tree) {
 			return tree
 		}
 	}
@@ -61,11 +63,11 @@ func plantedIn(g Grant, changeable map[string]bool) string {
 }
 
 // searchPathHolders maps each folder at or above one on the operator's PATH to that one.
-func searchPathHolders() map[string]string {
+func (l *loader) searchPathHolders() map[string]string {
 	holders := map[string]string{}
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		if filepath.IsAbs(dir) {
-			real := resolve(filepath.Clean(dir))
+			real := l.links.resolve(dir)
 			holders[real] = dir
 			for above := range ancestors(real) {
 				holders[above] = dir

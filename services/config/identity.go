@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"boxwood/services/sandbox"
 )
 
 // readIdentity reads name and box_dir. Their defaults hang on where the file is and on nothing in it,
@@ -19,8 +21,9 @@ func readIdentity(root *table) {
 	}
 	sum := sha256.Sum256([]byte(filepath.Join(c.Dir, filepath.Base(c.File))))
 	id := fmt.Sprintf("%.16s-%x", folder, sum[:6])
-	c.StateRoot = c.userDir("XDG_STATE_HOME", ".local/state")
-	c.DataDir = filepath.Join(c.userDir("XDG_DATA_HOME", ".local/share"), id)
+	c.StateRoot = root.links.resolve(userDir("XDG_STATE_HOME", c.Home, ".local/state"))
+	c.DataDir = filepath.Join(root.links.resolve(userDir("XDG_DATA_HOME", c.Home, ".local/share")), id)
+	c.names = strings.NewReplacer("${BOX_DATA}", c.DataDir)
 
 	if c.BoxDir = root.path("box_dir", ""); c.BoxDir == "" {
 		c.BoxDir = filepath.Join(c.StateRoot, "boxes", id)
@@ -35,12 +38,18 @@ func readIdentity(root *table) {
 	}
 }
 
-func (c *Config) userDir(variable, fallback string) string {
+// StateRoot returns what Config.StateRoot would be, for a command that concerns no one box.
+func StateRoot() (string, error) {
+	home, err := operatorHome()
+	return resolve(userDir("XDG_STATE_HOME", home, ".local/state")), err
+}
+
+func userDir(variable, home, fallback string) string {
 	base := os.Getenv(variable)
 	if !filepath.IsAbs(base) {
-		base = filepath.Join(c.Home, fallback)
+		base = filepath.Join(home, fallback)
 	}
-	return resolve(filepath.Join(base, "boxwood"))
+	return filepath.Join(base, "boxwood")
 }
 
 // folderLabel makes a valid name from the config's folder, or from the project that holds a .box.
@@ -64,16 +73,17 @@ func readWorkspace(root, agent *table) {
 		if err != nil {
 			agent.fail("workspace", "is not set, and the current folder is unusable (%v); set it", err)
 		}
-		c.Workspace = resolve(current)
+		c.Workspace = root.links.resolve(current)
 	}
 	checkWorkspace(agent, c.Workspace)
 	c.GitDir = gitDir(c.Workspace)
+	c.names = strings.NewReplacer("${BOX_WORKSPACE}", c.Workspace, "${BOX_DATA}", c.DataDir, "${BOX_GIT_DIR}", c.GitDir)
 	switch {
-	case Within(c.BoxDir, c.Workspace):
+	case sandbox.Within(c.BoxDir, c.Workspace):
 		root.fail("box_dir", "%q is at or under the workspace %q; name a folder outside it", c.BoxDir, c.Workspace)
-	case Within(c.Workspace, c.BoxDir):
+	case sandbox.Within(c.Workspace, c.BoxDir):
 		root.fail("box_dir", "%q holds the workspace; name a folder beside it", c.BoxDir)
-	case Within(c.File, c.BoxDir):
+	case sandbox.Within(c.File, c.BoxDir):
 		root.fail("box_dir", "%q holds this box.toml; name a folder of its own", c.BoxDir)
 	}
 }
@@ -95,7 +105,7 @@ func readPolicy(root *table) {
 	if info, err := os.Stat(c.Policy); err != nil || !info.Mode().IsRegular() {
 		root.fail("policy", "%q is not an existing file; name one, relative to this box.toml", c.Policy)
 	}
-	if Within(c.Policy, c.BoxDir) {
+	if sandbox.Within(c.Policy, c.BoxDir) {
 		root.fail("policy", "%q is inside box_dir; move it beside this box.toml", c.Policy)
 	}
 }
@@ -105,7 +115,7 @@ func readPolicy(root *table) {
 func gitDir(workspace string) string {
 	own := filepath.Join(workspace, ".git")
 	private := gitLink(own, "gitdir: ")
-	if private == "" || Within(private, workspace) || filepath.Base(filepath.Dir(private)) != "worktrees" ||
+	if private == "" || sandbox.Within(private, workspace) || filepath.Base(filepath.Dir(private)) != "worktrees" ||
 		gitLink(filepath.Join(private, "gitdir"), "") != own {
 		return own
 	}

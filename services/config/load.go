@@ -47,6 +47,7 @@ type loader struct {
 	config *Config
 	opened []*table
 	faults []fault
+	links  links
 
 	skipMissing bool // absent grants and tools are left out
 	grants      []grantSite
@@ -120,10 +121,11 @@ func open(file string) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{File: resolve(file), Dir: resolve(filepath.Dir(file)), Home: resolve(home)}
+	known := links{}
+	c := &Config{File: known.resolve(file), Dir: known.resolve(filepath.Dir(file)), Home: known.resolve(home)}
 	// A .box that is a link to a shared folder still belongs to this project.
 	if dir := filepath.Dir(file); filepath.Base(dir) == ProjectDir {
-		c.Dir = filepath.Join(resolve(filepath.Dir(dir)), ProjectDir)
+		c.Dir = filepath.Join(known.resolve(filepath.Dir(dir)), ProjectDir)
 	}
 	if c.Text, err = readText(file); err != nil {
 		return nil, err
@@ -131,7 +133,7 @@ func open(file string) (*table, error) {
 	if line := tooDeep(c.Text); line > 0 {
 		return nil, &Error{File: c.File, Line: line, Problem: fmt.Sprintf("tables nest more than %d deep; no key is that deep, so remove it", maxNesting)}
 	}
-	root := &table{loader: &loader{config: c}}
+	root := &table{loader: &loader{config: c, links: known}}
 	root.opened = []*table{root}
 	if _, err := toml.Decode(c.Text, &root.values); err != nil {
 		syntax, _ := errors.AsType[toml.ParseError](err)

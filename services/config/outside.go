@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"boxwood/services/sandbox"
 )
 
 // boxWrites reports whether the box is meant to write at a path, as it is spelled or as it resolves.
@@ -15,17 +17,21 @@ func (c *Config) boxWrites(path string) bool {
 		trees = slices.Concat(trees, process.Filesystem.Write, process.Filesystem.WriteFile, process.Filesystem.Mediated)
 	}
 	path = filepath.Clean(path)
-	spellings := []string{path, resolve(path)}
+	known := links{}
+	spellings := []string{path, known.resolve(path)}
 	for dir := range ancestors(path) { // a link in such a tree may lead out of it today, and not tomorrow
-		spellings = append(spellings, resolve(dir))
+		spellings = append(spellings, known.resolve(dir))
 	}
 	return slices.ContainsFunc(trees, func(tree Grant) bool {
-		return tree.Path != "" && slices.ContainsFunc(spellings, func(spelling string) bool { return Within(spelling, tree.Path) })
+		return tree.Path != "" && slices.ContainsFunc(spellings, func(spelling string) bool { return sandbox.Within(spelling, tree.Path) })
 	})
 }
 
 // outsideCommand reads a command that the launcher runs in dir, with the operator's authority.
 func (t *table) outsideCommand(name, dir string) []string {
+	if t.strings(name); !t.has(name) {
+		return nil
+	}
 	command := t.command(name, strings.Join(t.config.outsidePath(), ":"), false)
 	for _, file := range filesNamed(command, dir) {
 		if t.config.boxWrites(file) {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"iter"
 	"os"
 	"path/filepath"
@@ -8,31 +9,41 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
-)
 
-// Within reports whether a clean absolute path is dir or lies under it.
-func Within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
-}
+	"boxwood/services/sandbox"
+)
 
 // Spell writes a resolved path as policies do: from ~ if it is in the operator's home.
 func (c *Config) Spell(path string) string {
-	if c.Home != "/" && Within(path, c.Home) {
+	if c.Home != "/" && sandbox.Within(path, c.Home) {
 		return "~" + path[len(c.Home):]
 	}
 	return path
 }
 
-// resolve follows the links in as much of a clean absolute path as exists.
-func resolve(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+// resolve follows the links in as much of an absolute path as exists.
+func resolve(path string) string { return links{}.resolve(path) }
+
+// links remembers what paths resolved to, since those of one config share most of their folders.
+type links map[string]string
+
+func (l links) resolve(path string) string {
+	path = filepath.Clean(path)
+	parent := filepath.Dir(path)
+	if parent == path || l[path] != "" {
+		return cmp.Or(l[path], path)
 	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
+	real := path
+	if above := l.resolve(parent); above != parent {
+		real = filepath.Join(above, filepath.Base(path))
 	}
-	return path
+	if _, err := os.Readlink(real); err == nil {
+		if target, err := filepath.EvalSymlinks(real); err == nil {
+			real = target
+		}
+	}
+	l[path] = real
+	return real
 }
 
 // ancestors yields the folders above a clean absolute path, nearest first.
@@ -53,10 +64,10 @@ func isDir(path string) bool {
 
 // expand fills in the three names that differ between clones. Any other ${NAME} stays as it is.
 func (c *Config) expand(text string) string {
-	if !strings.Contains(text, "${BOX_") {
+	if c.names == nil || !strings.Contains(text, "${BOX_") {
 		return text
 	}
-	return strings.NewReplacer("${BOX_WORKSPACE}", c.Workspace, "${BOX_DATA}", c.DataDir, "${BOX_GIT_DIR}", c.GitDir).Replace(text)
+	return c.names.Replace(text)
 }
 
 const maxPathBytes = 4096
@@ -106,7 +117,7 @@ func (t *table) path(name, base string) string {
 		return ""
 	}
 	if path := t.absolute(name, written, base); path != "" {
-		return resolve(path)
+		return t.links.resolve(path)
 	}
 	return ""
 }
@@ -122,3 +133,6 @@ func (t *table) file(name string) string {
 
 // isRelative reports whether a path is written from the workspace, as "." or "./src".
 func isRelative(written string) bool { return written == "." || strings.HasPrefix(written, "./") }
+
+// Within is sandbox.Within.
+func Within(path, dir string) bool { return sandbox.Within(path, dir) }

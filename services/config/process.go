@@ -47,7 +47,7 @@ func readProcess(t *table, role role, base *Process) Process {
 	t.callers = append(t.callers, p.Caller)
 	t.require("command", `["program", "argument"] under [`+t.key.String()+"]")
 	if p.Command = t.command("command", p.Env["PATH"], role == roleTool && t.skipMissing); p.Command != nil {
-		p.Named, p.Program = t.strings("command")[0], resolve(p.Command[0])
+		p.Named, p.Program = t.strings("command")[0], t.links.resolve(p.Command[0])
 	}
 	p.Filesystem = readFilesystem(t.table("filesystem"), role)
 	if role == roleAgent {

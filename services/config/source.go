@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"boxwood/services/durable"
+	"boxwood/services/sandbox"
 )
 
 // The schemes of a Source.
@@ -98,7 +99,7 @@ func (c *Config) SecretPrograms() []string {
 		return nil
 	}
 	for _, dir := range c.outsidePath() {
-		if dir = filepath.Clean(dir); Within(resolve(dir), c.Home) && !Within(c.Workspace, resolve(dir)) {
+		if dir = filepath.Clean(dir); sandbox.Within(resolve(dir), c.Home) && !sandbox.Within(c.Workspace, resolve(dir)) {
 			files = append(files, dir)
 		}
 	}
@@ -117,7 +118,7 @@ func readReference(t *table, key string) Source {
 	case scheme == FromFile && name != "":
 		// Links are left for each read to follow, since some stores rotate a secret by moving one.
 		file := t.absolute(key, name, t.config.Dir)
-		if file != "" && Within(filepath.Dir(file), t.config.Workspace) && resolve(file) != file {
+		if file != "" && sandbox.Within(filepath.Dir(file), t.config.Workspace) && resolve(file) != file {
 			t.fail(key, "%q is a link in the workspace, which the agent could point at another file; name its target", file)
 		}
 		return Source{Scheme: FromFile, File: file}

@@ -61,8 +61,10 @@ func (t *table) forbid(why string, names ...string) {
 
 // table returns a nested table, which is empty when the file has none.
 func (t *table) table(name string) *table {
-	values, _ := get[map[string]any](t, name, "a table, such as ["+t.child(name).String()+"]")
-	nested := &table{loader: t.loader, key: t.child(name), values: values}
+	nested := &table{loader: t.loader, key: t.child(name)}
+	if t.asked = append(t.asked, name); t.has(name) {
+		nested.values, _ = get[map[string]any](t, name, "a table, such as ["+nested.key.String()+"]")
+	}
 	t.opened = append(t.opened, nested)
 	return nested
 }
@@ -90,6 +92,9 @@ func (t *table) tables(name string) []*table {
 
 // unknown returns a fault for the first key that nothing asked for.
 func (t *table) unknown() (fault, bool) {
+	if len(t.values) == 0 {
+		return fault{}, false
+	}
 	asked := make(map[string]bool, len(t.asked))
 	for _, name := range t.asked {
 		asked[name] = true

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/net/http/httpguts"
+
+	"boxwood/services/sandbox"
 )
 
 // Telemetry is a [telemetry.NAME] table.
@@ -89,9 +91,9 @@ func readInclude(t *table) []string {
 
 func readRecordFile(t *table) string {
 	path, boxDir := t.path("destination", ""), t.config.BoxDir
-	if Within(path, boxDir) && !Within(filepath.Dir(path), filepath.Join(boxDir, "private")) {
+	if sandbox.Within(path, boxDir) && !sandbox.Within(filepath.Dir(path), filepath.Join(boxDir, "private")) {
 		t.fail("destination", "%q is in box_dir but not in its private folder; move it there, or out of box_dir", path)
-	} else if Within(path, filepath.Join(boxDir, "private", "history")) {
+	} else if sandbox.Within(path, filepath.Join(boxDir, "private", "history")) {
 		t.fail("destination", "%q is in the box's history; name a file elsewhere", path)
 	} else if isDir(path) {
 		t.fail("destination", "%q is a folder; name a file", path)

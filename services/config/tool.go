@@ -3,6 +3,8 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"boxwood/services/sandbox"
 )
 
 // readTools reads the [tool] tables, those that extend another tool last.
@@ -50,10 +52,10 @@ func (f *Filesystem) extend(base Filesystem) {
 		})
 	}
 	mediated := func(grant Grant) bool {
-		return slices.ContainsFunc(f.Mediated, func(tree Grant) bool { return Within(grant.Path, tree.Path) })
+		return slices.ContainsFunc(f.Mediated, func(tree Grant) bool { return sandbox.Within(grant.Path, tree.Path) })
 	}
 	f.Mediated = slices.DeleteFunc(slices.Clone(f.Mediated), func(grant Grant) bool {
-		return slices.ContainsFunc(base.Mediated, func(tree Grant) bool { return Within(grant.Path, tree.Path) })
+		return slices.ContainsFunc(base.Mediated, func(tree Grant) bool { return sandbox.Within(grant.Path, tree.Path) })
 	})
 	add(&f.Mediated, base.Mediated)
 	add(&f.Read, base.Read, slices.DeleteFunc(slices.Clone(base.Exec), mediated))

@@ -1,8 +1,8 @@
 package dogwood
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 
 	"boxwood/services/dogwood/syntax"
 )
@@ -38,8 +38,14 @@ func (l leaning) argument(n *syntax.Node, i int) leaning {
 
 // Family returns a text that is the same for the blocks of one family.
 func Family(block *syntax.Node, want bool) string {
-	text := fmt.Append(nil, want)
+	text := strconv.AppendBool(make([]byte, 0, 512), want)
 	var variables []string
+	spell := func(words ...string) {
+		for _, word := range words {
+			text = append(append(strconv.AppendInt(append(text, ' '), int64(len(word)), 10), ':'), word...)
+		}
+		text = append(text, ',')
+	}
 	var write func(n *syntax.Node, l leaning)
 	write = func(n *syntax.Node, l leaning) {
 		switch {
@@ -47,13 +53,15 @@ func Family(block *syntax.Node, want bool) string {
 			if !slices.Contains(variables, n.Name) {
 				variables = append(variables, n.Name)
 			}
-			text = fmt.Append(text, " $", slices.Index(variables, n.Name))
+			text = strconv.AppendInt(append(text, " $"...), int64(slices.Index(variables, n.Name)), 10)
 			return
 		case l != 0 && (n.Op == syntax.Int || n.Op == syntax.Span):
 			text = append(text, " ?"...)
 			return
 		}
-		text = fmt.Appendf(text, " (%d %s %q %s %d %q", n.Op, n.Name, n.Text, n.Kind, n.Int, n.Path)
+		text = strconv.AppendInt(append(text, '(', byte(n.Op)), n.Int, 10)
+		spell(n.Name, n.Text, n.Kind)
+		spell(n.Path...)
 		if n.Window != nil {
 			write(n.Window, l)
 		}
@@ -61,7 +69,7 @@ func Family(block *syntax.Node, want bool) string {
 			write(decl.Var, 0)
 		}
 		for _, field := range n.Fields {
-			text = fmt.Append(text, field.Path)
+			spell(field.Path...)
 			write(field.Value, 0)
 		}
 		text = append(text, ';')

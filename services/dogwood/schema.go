@@ -98,6 +98,9 @@ func (s *Schema) Check(rule *syntax.Rule) (err error) {
 	for _, block := range rule.Blocks {
 		checkVaries(block)
 		(&typing{schema: s}).condition(block, nil)
+		if !readsRequest(block) {
+			continue
+		}
 		for _, action := range s.admitted(&policy, known) {
 			if request := requests(s.Actions.Actions[action], &policy); request != nil {
 				(&typing{schema: s, action: action, request: request}).condition(block, nil)
@@ -108,6 +111,14 @@ func (s *Schema) Check(rule *syntax.Rule) (err error) {
 		s.checkCedar(rule, s.asOneCondition(policy))
 	}
 	return nil
+}
+
+func readsRequest(block *syntax.Node) (reads bool) {
+	block.Walk(func(n *syntax.Node) bool {
+		reads = reads || n.Op == syntax.Request
+		return !reads
+	})
+	return reads
 }
 
 // admitted lists, in a fixed order, the actions that a scope admits and that can be requested.
@@ -224,7 +235,7 @@ func (s *Schema) admit(rule *syntax.Rule, uid types.EntityUID) {
 	if _, ok := s.Actions.Actions[uid]; !ok && s.pending(uid) {
 		s.Actions.Actions[uid] = resolved.Action{Entity: types.Entity{UID: uid}}
 	}
-	if _, ok := s.Actions.Enums[uid.Type]; ok {
+	if enum, ok := s.Actions.Enums[uid.Type]; ok && !slices.Contains(enum.Values, uid) {
 		s.checkEntity(Find(rule, string(uid.ID)), uid)
 	}
 }

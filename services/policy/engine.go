@@ -61,8 +61,12 @@ type Engine struct {
 	flights   map[string]*subject
 	evaluator dogwood.Evaluator
 	pending   bool // the rule in hand has met a doubt that a permit in flight could settle
-	scratch   []int
-	damage    error
+	// What one decision works in.
+	subject    subject
+	candidates []int
+	found      findings
+
+	damage error
 }
 
 // NewEngine starts with an empty history.
@@ -86,7 +90,7 @@ func (r *Rules) watches(s *subject) Watch {
 
 // Decide answers a request. The id names it until it is settled.
 func (e *Engine) Decide(now int64, id string, act *vocabulary.Act, mode Mode) (d Decision) {
-	s := e.rules.subject(id, act)
+	s := e.rules.describe(&e.subject, id, act)
 	if err := e.stage(s.request(now)); err != nil {
 		return Decision{Verdict: vocabulary.Fault(err)}
 	}
@@ -115,7 +119,7 @@ func (e *Engine) Decide(now int64, id string, act *vocabulary.Act, mode Mode) (d
 }
 
 // stage leaves nothing staged if it fails.
-func (e *Engine) stage(event *monitor.Event) error {
+func (e *Engine) stage(event monitor.Event) error {
 	err := attempt(func() { e.state.Stage(event) })
 	if err != nil {
 		e.state.Discard()
@@ -148,13 +152,14 @@ func (e *Engine) retryAfter(now int64, s *subject, horizon int64) int64 {
 }
 
 func (e *Engine) launch(s *subject) {
-	s.requests, e.flights[s.id] = nil, s
-	e.state.Hold(s.id, s.ending(0, Outcome{}))
+	kept := *s
+	kept.requests, e.flights[s.id] = nil, &kept
+	e.state.Hold(s.id, kept.ending(0, Outcome{}))
 }
 
 // Apply adds a stored request without deciding it.
 func (e *Engine) Apply(now int64, id string, act *vocabulary.Act, permitted bool) {
-	s := e.rules.subject(id, act)
+	s := e.rules.describe(&e.subject, id, act)
 	if !permitted {
 		if e.stage(s.request(now)) == nil {
 			e.must(e.state.Commit)

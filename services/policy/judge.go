@@ -72,9 +72,10 @@ func (e *Engine) judge(s *subject, mode Mode) (d Decision, horizon int64) {
 	if verdict, refused := e.refusal(s, mode); refused {
 		return Decision{Verdict: verdict}, 0
 	}
-	var f findings
-	e.scratch = s.plan.candidates(e.scratch[:0], s, e.state)
-	for _, i := range e.scratch {
+	f := &e.found
+	*f = findings{permits: f.permits[:0], forbids: f.forbids[:0]}
+	e.candidates = s.plan.candidates(e.candidates[:0], s, e.state)
+	for _, i := range e.candidates {
 		rule := s.plan.rules[i]
 		if rule.asks && mode&Approved != 0 {
 			continue
@@ -90,7 +91,7 @@ func (e *Engine) judge(s *subject, mode Mode) (d Decision, horizon int64) {
 	if err := e.err(); err != nil {
 		return Decision{Verdict: vocabulary.Fault(err)}, 0
 	}
-	return e.conclude(s, &f)
+	return e.conclude(s, f)
 }
 
 // refusal denies what no rule needs to be asked about.

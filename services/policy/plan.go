@@ -16,11 +16,13 @@ import (
 type plan struct {
 	*action
 	rules []planned
-	reads reads
 	// permitHorizon is how long time alone may take to bring a permit into force.
 	permitHorizon int64
 
-	sieve *sieve.Sieve[*monitor.Path]
+	// prepare works out the rest, when the action is first asked about.
+	prepare func()
+	reads   reads
+	sieve   *sieve.Sieve[*monitor.Path]
 	// A rule that the sieve cannot set apart is found through its family. Failing that, if it cannot apply
 	// while one of its blocks has seen nothing, it is found by that block.
 	branches []branch
@@ -39,7 +41,8 @@ type planned struct {
 func (r *Rules) plan() {
 	r.plans = map[types.EntityUID]*plan{}
 	for _, a := range r.actions.all {
-		r.plans[a.uid] = &plan{action: a}
+		p := &plan{action: a}
+		p.prepare, r.plans[a.uid] = sync.OnceFunc(func() { p.findReads(); p.index(r.families) }), p
 	}
 	for _, rule := range r.rules {
 		_, named := dogwood.Named(rule.written)
@@ -56,23 +59,24 @@ func (r *Rules) plan() {
 			}
 		}
 	}
-	for _, p := range r.plans {
-		p.index(r.families)
-	}
 }
 
 func (p *plan) add(rule planned) {
-	rule.direct = sync.OnceValue(func() direct { return p.direct(rule.rule) })
 	if p.rules = append(p.rules, rule); !rule.forbids {
 		p.permitHorizon = max(p.permitHorizon, rule.horizon)
 	}
-	for _, conjunct := range rule.conjuncts {
-		contextReads(conjunct, p.reads.add)
-	}
-	for _, block := range rule.Monitors {
-		for path := range block.Inputs() {
-			if path.Parts[0] == "context" && p.arguments != nil {
-				p.reads.add(path.Parts[1:], false)
+}
+
+func (p *plan) findReads() {
+	for _, rule := range p.rules {
+		for _, conjunct := range rule.conjuncts {
+			contextReads(conjunct, p.reads.add)
+		}
+		for _, block := range rule.Monitors {
+			for path := range block.Inputs() {
+				if path.Parts[0] == "context" && p.arguments != nil {
+					p.reads.add(path.Parts[1:], false)
+				}
 			}
 		}
 	}
@@ -86,6 +90,7 @@ func (r planned) sleepsOn() int {
 func (p *plan) index(families []*family) {
 	items := make([]sieve.Item[*monitor.Path], len(p.rules))
 	for i, rule := range p.rules {
+		p.rules[i].direct = sync.OnceValue(func() direct { return p.direct(rule.rule) })
 		if items[i].ID = i; !rule.unchecked {
 			items[i].Clauses, items[i].Spare = rule.clauses, len(rule.gates) > 0
 		}

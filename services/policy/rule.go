@@ -6,7 +6,6 @@ import (
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
-	"github.com/cedar-policy/cedar-go/x/exp/eval"
 
 	"boxwood/services/dogwood"
 	"boxwood/services/dogwood/monitor"
@@ -74,9 +73,7 @@ func (r *rule) covers(a *action) bool {
 }
 
 func (r *Rules) analyse(rule *rule) {
-	scope := ast.Policy{Principal: rule.Cedar.Principal, Action: ast.ScopeTypeAll{}, Resource: rule.Cedar.Resource}
-	admitted, err := eval.Eval(eval.PolicyToNode(&scope).AsIsNode(), eval.Env{Principal: thePrincipal, Resource: theResource, Entities: types.EntityMap{}})
-	rule.unreachable = err == nil && admitted == types.False
+	rule.unreachable = !admits(rule.Cedar.Principal, thePrincipal) || !admits(rule.Cedar.Resource, theResource)
 	rule.conjuncts = dogwood.Conjuncts(rule.Cedar)
 	for _, conjunct := range rule.conjuncts {
 		if contains(conjunct, mayFail) {
@@ -90,6 +87,21 @@ func (r *Rules) analyse(rule *rule) {
 	for _, block := range rule.Monitors {
 		rule.horizon = max(rule.horizon, block.Horizon())
 	}
+}
+
+// admits tests a scope on an entity that is in no other.
+func admits(scope any, entity types.EntityUID) bool {
+	switch scope := scope.(type) {
+	case ast.ScopeTypeEq:
+		return scope.Entity == entity
+	case ast.ScopeTypeIn:
+		return scope.Entity == entity
+	case ast.ScopeTypeIs:
+		return scope.Type == entity.Type
+	case ast.ScopeTypeIsIn:
+		return scope.Type == entity.Type && scope.Entity == entity
+	}
+	return true
 }
 
 // clauses gives conditions on single fields that an expression needs.

@@ -22,18 +22,19 @@ type subject struct {
 	uid       types.EntityUID
 	plan      *plan // nil for an action that is not known
 	arguments document
-
-	// The outcome, once there is one.
-	output     *vocabulary.Output
-	structured document
-	inDoubt    bool
-
-	requests []cedar.Request
+	requests  []cedar.Request
 }
 
 func (r *Rules) subject(id string, act *vocabulary.Act) *subject {
-	s := &subject{id: id, act: composed(act), uid: actionOf(act), arguments: document{text: act.Input.Fields}}
-	s.plan = r.plans[s.uid]
+	return r.describe(&subject{}, id, act)
+}
+
+// describe fills a subject in.
+func (r *Rules) describe(s *subject, id string, act *vocabulary.Act) *subject {
+	*s = subject{id: id, act: composed(act), uid: actionOf(act), arguments: document{text: act.Input.Fields}}
+	if s.plan = r.plans[s.uid]; s.plan != nil {
+		s.plan.prepare()
+	}
 	return s
 }
 
@@ -41,7 +42,8 @@ func (r *Rules) subject(id string, act *vocabulary.Act) *subject {
 // editor and a disk may each write "é" either way, and a forbid in the other form would miss its file.
 func composed(act *vocabulary.Act) *vocabulary.Act {
 	in := &act.Input
-	if norm.NFC.IsNormalString(in.Path) && norm.NFC.IsNormalString(in.ProgramPath) && norm.NFC.IsNormalString(in.Cwd) {
+	surely := func(path string) bool { return norm.NFC.QuickSpanString(path) == len(path) }
+	if surely(in.Path) && surely(in.ProgramPath) && surely(in.Cwd) {
 		return act
 	}
 	copied := *act
@@ -49,24 +51,59 @@ func composed(act *vocabulary.Act) *vocabulary.Act {
 	return &copied
 }
 
-func (s *subject) request(now int64) *monitor.Event {
-	return &monitor.Event{Time: now, Action: s.uid, Kind: kindRequest, Logged: s, Request: s}
+func (s *subject) request(now int64) monitor.Event {
+	return monitor.Event{Time: now, Action: s.uid, Kind: kindRequest, Logged: s, Request: s}
 }
 
 // ending makes the event of an outcome.
-func (s *subject) ending(now int64, outcome Outcome) *monitor.Event {
-	ended := *s
-	event := &monitor.Event{Time: now, Action: s.uid, Kind: kindResponse, Logged: &ended}
+func (s *subject) ending(now int64, outcome Outcome) monitor.Event {
+	event := monitor.Event{Time: now, Action: s.uid, Kind: kindResponse}
 	switch outcome.Ending {
 	case vocabulary.Response:
-		ended.output, ended.structured = new(outcome.Output), document{text: outcome.Output.Structured}
+		event.Logged = &answered{s, outcome.Output, document{text: outcome.Output.Structured}}
 	case vocabulary.Error:
-		event.Kind = kindError
+		event.Kind, event.Logged = kindError, s
 	default:
-		event.OrKind, ended.inDoubt = kindError, true
+		event.OrKind, event.Logged = kindError, inDoubt{s}
 	}
 	return event
 }
+
+// answered is an act that happened.
+type answered struct {
+	*subject
+	output     vocabulary.Output
+	structured document
+}
+
+func (a *answered) Field(path *monitor.Path) monitor.Value {
+	if !isOutput(path) {
+		return a.subject.Field(path)
+	}
+	switch name := path.Parts[1]; {
+	case name == "reply":
+		return monitor.String(a.output.Reply)
+	case name == "structured":
+		return a.structured.field(path.Parts[2:])
+	case a.plan != nil:
+		if field := vocabulary.Find(a.plan.output, name); field != nil {
+			return monitorValue(field, field.Read(a.act, &a.output))
+		}
+	}
+	return monitor.Value{}
+}
+
+// inDoubt is an act whose outcome is not known.
+type inDoubt struct{ *subject }
+
+func (d inDoubt) Field(path *monitor.Path) monitor.Value {
+	if isOutput(path) {
+		return monitor.Unknown()
+	}
+	return d.subject.Field(path)
+}
+
+func isOutput(path *monitor.Path) bool { return path.Parts[0] == "output" && len(path.Parts) > 1 }
 
 // Field gives a logged field, or a part of the request.
 func (s *subject) Field(path *monitor.Path) monitor.Value {
@@ -77,8 +114,6 @@ func (s *subject) Field(path *monitor.Path) monitor.Value {
 	switch root := parts[0]; {
 	case root == "input" && len(parts) > 1:
 		return s.inputField(parts[1:])
-	case root == "output" && len(parts) > 1:
-		return s.outputField(parts[1:])
 	case root == "requestId" && s.id == "":
 		return monitor.Unknown()
 	case root == "requestId":
@@ -113,23 +148,6 @@ func (s *subject) inputField(path []string) monitor.Value {
 		}
 	}
 	return s.arguments.field(path)
-}
-
-func (s *subject) outputField(path []string) monitor.Value {
-	switch {
-	case s.inDoubt:
-		return monitor.Unknown()
-	case s.output == nil:
-	case path[0] == "reply":
-		return monitor.String(s.output.Reply)
-	case path[0] == "structured":
-		return s.structured.field(path[1:])
-	case s.plan != nil:
-		if field := vocabulary.Find(s.plan.output, path[0]); field != nil {
-			return monitorValue(field, field.Read(s.act, s.output))
-		}
-	}
-	return monitor.Value{}
 }
 
 func monitorValue(field *vocabulary.Field, value vocabulary.Value) monitor.Value {

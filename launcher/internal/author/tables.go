@@ -12,6 +12,7 @@ import (
 	"boxwood/launcher/internal/grants"
 	"boxwood/services/config"
 	"boxwood/services/policy"
+	"boxwood/services/sandbox"
 	"boxwood/services/vocabulary"
 )
 
@@ -28,7 +29,7 @@ func hasSandbox(cfg *config.Config, options *policy.Options, act *vocabulary.Act
 	return slices.ContainsFunc(cfg.Processes()[1:], func(p *config.Process) bool {
 		fixed := p.Command[1:]
 		return p.Program == program && slices.Equal(fixed, args[:min(len(fixed), len(args))])
-	}) || slices.ContainsFunc(cfg.Agent.Filesystem.Exec, func(grant config.Grant) bool { return config.Within(program, grant.Path) })
+	}) || slices.ContainsFunc(cfg.Agent.Filesystem.Exec, func(grant config.Grant) bool { return sandbox.Within(program, grant.Path) })
 }
 
 // tomlString uses JSON's escapes, each of which TOML shares.
@@ -47,7 +48,7 @@ func writeTables(cfg *config.Config, options *policy.Options, programs map[strin
 	}
 	for _, spelled := range slices.Sorted(maps.Keys(programs)) {
 		program := unspell(options, spelled)
-		if config.Within(program, cfg.Workspace) {
+		if sandbox.Within(program, cfg.Workspace) {
 			built = append(built, tomlString(relative([]string{spelled}, options)[0]))
 			continue
 		}
@@ -79,8 +80,8 @@ func writeTables(cfg *config.Config, options *policy.Options, programs map[strin
 // installation is the folder that a program outside the system's own needs to read, if one can be told.
 func installation(cfg *config.Config, program string) []string {
 	folder := filepath.Dir(filepath.Dir(program))
-	if filepath.Base(filepath.Dir(program)) != "bin" || config.Within(program, "/usr") || folder == "/" ||
-		config.Within(cfg.Home, folder) || config.Within(cfg.StateRoot, folder) {
+	if filepath.Base(filepath.Dir(program)) != "bin" || sandbox.Within(program, "/usr") || folder == "/" ||
+		sandbox.Within(cfg.Home, folder) || sandbox.Within(cfg.StateRoot, folder) {
 		return nil
 	}
 	return []string{tomlString(folder)}

@@ -5,7 +5,6 @@ package consent
 import (
 	"bufio"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,17 +13,12 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
 
 	"boxwood/launcher/internal/printable"
 	"boxwood/services/config"
 )
-
-// files is the content that the operator accepts.
-type files struct {
-	Config []byte `json:"config"`
-	Policy []byte `json:"policy"`
-}
 
 // Check returns nil if the config may take effect with this policy text. If the operator has not
 // accepted both, it shows them, and asks when there is a terminal.
@@ -47,8 +41,8 @@ func Pending(cfg *config.Config, policy string) bool {
 	if !inProject(cfg) {
 		return false
 	}
-	known := accepted(cfg)
-	return string(known.Config) != cfg.Text || string(known.Policy) != policy
+	knownConfig, knownPolicy := accepted(cfg)
+	return knownConfig != cfg.Text || knownPolicy != policy
 }
 
 // inProject also covers a config anywhere in a project that has a .box folder: the agent can write
@@ -66,10 +60,10 @@ func inProject(cfg *config.Config) bool {
 
 // Show writes both files, or how they differ from what was last accepted.
 func Show(w io.Writer, cfg *config.Config, policy string) {
-	known := accepted(cfg)
+	knownConfig, knownPolicy := accepted(cfg)
 	for _, file := range []struct{ name, was, is string }{
-		{cfg.File, string(known.Config), cfg.Text},
-		{cfg.Policy, string(known.Policy), policy},
+		{cfg.File, knownConfig, cfg.Text},
+		{cfg.Policy, knownPolicy, policy},
 	} {
 		name := printable.Line(file.name)
 		switch file.was {
@@ -94,23 +88,19 @@ func Confirm(in io.Reader, out io.Writer) error {
 
 // Accept records that the operator has seen this config and policy text, in this clone.
 func Accept(cfg *config.Config, policy string) error {
-	data, err := json.Marshal(files{Config: []byte(cfg.Text), Policy: []byte(policy)})
-	if err != nil {
-		return err
-	}
 	if err := os.MkdirAll(filepath.Dir(record(cfg)), 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(record(cfg), data, 0o600)
+	return renameio.WriteFile(record(cfg), []byte(cfg.Text+separator+policy), 0o600)
 }
 
-// accepted is empty when the record is absent or damaged, so the operator is asked again.
-func accepted(cfg *config.Config) files {
-	var known files
-	if data, err := os.ReadFile(record(cfg)); err != nil || json.Unmarshal(data, &known) != nil {
-		return files{}
-	}
-	return known
+// separator stands between the two files in a record. No TOML holds it.
+const separator = "\x00"
+
+func accepted(cfg *config.Config) (configText, policy string) {
+	data, _ := os.ReadFile(record(cfg)) // with no record, the operator is asked again
+	configText, policy, _ = strings.Cut(string(data), separator)
+	return configText, policy
 }
 
 // record lies outside box_dir, which the unaccepted file itself may name.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"boxwood/services/config"
+	"boxwood/services/sandbox"
 )
 
 // repository is what git needs beyond the project, and what in the project git would run.
@@ -67,7 +68,7 @@ func (p *plan) addRemote(address string) {
 	switch {
 	case !ok:
 		path, err := filepath.EvalSymlinks(absolute(p.Workspace, strings.TrimPrefix(address, "file://")))
-		if err == nil && exists(filepath.Join(path, "objects")) && !config.Within(path, p.Workspace) && !slices.Contains(git.Local, p.spell(path)) {
+		if err == nil && exists(filepath.Join(path, "objects")) && !sandbox.Within(path, p.Workspace) && !slices.Contains(git.Local, p.spell(path)) {
 			git.Local = append(git.Local, p.spell(path))
 		}
 		return

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"boxwood/services/config"
+	"boxwood/services/sandbox"
 )
 
 // protect keeps the agent from changing a path that git would run or obey.
@@ -46,15 +46,15 @@ func (p *plan) protectEnv() {
 func (p *plan) withTargets(paths []string, path string) []string {
 	add := func(path string) {
 		spelled := p.spell(path)
-		if config.Within(path, p.Workspace) && path != p.Workspace && !config.Within(spelled, "./.git/hooks") &&
-			!slices.ContainsFunc(paths, func(other string) bool { return config.Within(spelled, other) }) {
+		if sandbox.Within(path, p.Workspace) && path != p.Workspace && !sandbox.Within(spelled, "./.git/hooks") &&
+			!slices.ContainsFunc(paths, func(other string) bool { return sandbox.Within(spelled, other) }) {
 			paths = append(paths, spelled)
 		}
 	}
 	const maxLinks = 40
 	for range maxLinks {
 		add(path)
-		for dir := filepath.Dir(path); config.Within(dir, p.Workspace); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(path); sandbox.Within(dir, p.Workspace); dir = filepath.Dir(dir) {
 			if _, err := os.Readlink(dir); err == nil {
 				add(dir)
 			}

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"boxwood/services/config"
+	"boxwood/services/sandbox"
 )
 
 // Options say what to write a box for.
@@ -96,9 +96,9 @@ func matching(dir string, patterns ...string) (names []string) {
 // spell writes a path so that it holds in other clones, and for other people.
 func (p *plan) spell(path string) string {
 	switch {
-	case config.Within(path, p.Workspace):
+	case sandbox.Within(path, p.Workspace):
 		return "." + strings.TrimPrefix(path, p.Workspace)
-	case config.Within(path, p.Home):
+	case sandbox.Within(path, p.Home):
 		return "~" + strings.TrimPrefix(path, p.Home)
 	}
 	return path

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"boxwood/services/config"
+	"boxwood/services/sandbox"
 )
 
 // tool is a [tool] table.
@@ -47,7 +48,7 @@ func (p *plan) addToolchains() {
 
 // find looks on PATH, and then where installers put programs without changing the PATH of every shell.
 func (p *plan) find(name string) string {
-	outside := slices.DeleteFunc(slices.Clone(p.path), func(dir string) bool { return config.Within(dir, p.Workspace) })
+	outside := slices.DeleteFunc(slices.Clone(p.path), func(dir string) bool { return sandbox.Within(dir, p.Workspace) })
 	if program := config.LookPath(name, strings.Join(outside, ":")); program != "" {
 		return program
 	}
@@ -104,7 +105,7 @@ func (p *plan) installation(program string) string {
 	switch {
 	case filepath.Base(bin) != "bin":
 		return program
-	case config.Within(p.Home, prefix), config.Within(p.Workspace, prefix), filepath.Dir(prefix) == p.Home && filepath.Base(prefix)[0] == '.':
+	case sandbox.Within(p.Home, prefix), sandbox.Within(p.Workspace, prefix), filepath.Dir(prefix) == p.Home && filepath.Base(prefix)[0] == '.':
 		// Folders such as ~/.cargo and ~/.local also hold tokens and data.
 		return bin
 	}
@@ -114,9 +115,9 @@ func (p *plan) installation(program string) string {
 // allow adds an exec entry, unless another covers it.
 func (p *plan) allow(path string) {
 	path, err := filepath.EvalSymlinks(path)
-	if err != nil || config.Within(path, p.Workspace) || config.Within(p.Workspace, path) ||
-		slices.ContainsFunc(p.Exec, func(other string) bool { return config.Within(path, other) }) {
+	if err != nil || sandbox.Within(path, p.Workspace) || sandbox.Within(p.Workspace, path) ||
+		slices.ContainsFunc(p.Exec, func(other string) bool { return sandbox.Within(path, other) }) {
 		return
 	}
-	p.Exec = append(slices.DeleteFunc(p.Exec, func(other string) bool { return config.Within(other, path) }), path)
+	p.Exec = append(slices.DeleteFunc(p.Exec, func(other string) bool { return sandbox.Within(other, path) }), path)
 }

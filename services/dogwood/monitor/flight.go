@@ -42,12 +42,12 @@ type hold struct {
 
 // Hold says that the outcome e, which must be in doubt, may come at any time. Until Release, blocks allow
 // for its having just happened. It takes no position, so previous does not see it.
-func (s *State) Hold(id string, e *Event) {
+func (s *State) Hold(id string, e Event) {
 	s.Release(id)
 	s.ghostly--
-	ghost := &moment{Event: *e, position: s.ghostly}
+	ghost := &moment{Event: e, position: s.ghostly}
 	var holds []hold
-	for _, table := range sieve.Settle(s.program.triggeredBy(nil, e)) {
+	for _, table := range sieve.Settle(s.program.triggeredBy(make([]int, 0, 16), &e)) {
 		m := &s.memories[table]
 		switch m.table.shape {
 		case adjacent, streak:

@@ -135,9 +135,9 @@ func (s *State) Usage(b *Block, now int64, most int) (usage []Usage) {
 }
 
 // Shares returns the most that an event adds to a Portable budget.
-func (p *Program) Shares(b *Block, e *Event) (shares []Usage) {
+func (p *Program) Shares(b *Block, e Event) (shares []Usage) {
 	t := b.limit.meter.table
-	f := &frame{at: &moment{Event: *e}, env: make([]Value, p.slots)}
+	f := &frame{at: &moment{Event: e}, env: make([]Value, p.slots)}
 	for _, r := range t.rowsAt(f, nil) {
 		shares = append(shares, Usage{Key: describeKey(r.key), Amount: t.weight(&r).high.clamp()})
 	}

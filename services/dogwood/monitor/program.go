@@ -165,8 +165,8 @@ func (b *Block) Inputs() iter.Seq[*Path] {
 }
 
 // Watches reports whether the event can change a later answer.
-func (p *Program) Watches(e *Event) bool {
-	return p.positional || slices.ContainsFunc(p.triggeredBy(nil, e), func(id int) bool { return p.tables[id].admits(e) })
+func (p *Program) Watches(e Event) bool {
+	return p.positional || slices.ContainsFunc(p.triggeredBy(make([]int, 0, 16), &e), func(id int) bool { return p.tables[id].admits(&e) })
 }
 
 // Horizon is how far back the program looks, and whether it also looks back over the whole run.

@@ -49,8 +49,8 @@ func newTrial(t *testing.T, seed int, flat, unordered bool) *trial {
 	return x
 }
 
-func (e event) forMonitor(request fields) *monitor.Event {
-	out := &monitor.Event{Time: e.time, Action: types.NewEntityUID("A::Action", types.String(e.action)), Kind: e.kind, Logged: e.logged, Request: request}
+func (e event) forMonitor(request fields) monitor.Event {
+	out := monitor.Event{Time: e.time, Action: types.NewEntityUID("A::Action", types.String(e.action)), Kind: e.kind, Logged: e.logged, Request: request}
 	if e.kind == "unknown" {
 		out.Kind, out.OrKind = "response", "error"
 	}

@@ -105,9 +105,9 @@ func (s *State) begin(at *moment, live, ghost bool) *frame {
 }
 
 // Stage makes the event the current one.
-func (s *State) Stage(e *Event) {
-	s.now.Event = *e
-	s.touched = sieve.Settle(s.program.triggeredBy(append(s.touched[:0], s.program.everyday...), e))
+func (s *State) Stage(e Event) {
+	s.now.Event = e
+	s.touched = sieve.Settle(s.program.triggeredBy(append(s.touched[:0], s.program.everyday...), &e))
 	// An inner table has a lower id than one that reads it.
 	for _, id := range s.touched {
 		m := &s.memories[id]
@@ -125,7 +125,7 @@ func (s *State) Stage(e *Event) {
 }
 
 // Probe stages an event that will be discarded, at a time that later events may come before.
-func (s *State) Probe(e *Event) {
+func (s *State) Probe(e Event) {
 	s.probing = true
 	s.Stage(e)
 }

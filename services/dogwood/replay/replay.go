@@ -115,7 +115,7 @@ func (r *replayer) step(e *event) (allowed, decided bool) {
 		r.states[key] = r.program.NewState()
 	}
 	state := r.states[key]
-	state.Stage(&monitor.Event{Time: e.time, Action: e.action, Kind: e.kind, Logged: e.logged, Request: e})
+	state.Stage(monitor.Event{Time: e.time, Action: e.action, Kind: e.kind, Logged: e.logged, Request: e})
 	defer state.Commit()
 	if kind := r.schema.Events.Kinds[e.kind]; kind == nil || !kind.Decision {
 		return false, false
@@ -125,7 +125,7 @@ func (r *replayer) step(e *event) (allowed, decided bool) {
 		if state = r.states[strings.Join(requestKey, ",")]; state == nil {
 			state = r.program.NewState()
 		}
-		state.Stage(&monitor.Event{Time: e.time, Logged: record{}, Request: e})
+		state.Stage(monitor.Event{Time: e.time, Logged: record{}, Request: e})
 		defer state.Discard()
 	}
 	return r.decide(e, state), true

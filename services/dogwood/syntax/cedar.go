@@ -35,10 +35,9 @@ func BlockIndex(node ast.IsNode) (int, bool) {
 // notCalls are the words that may come before a parenthesis without naming a macro.
 var notCalls = []string{"if", "then", "else", "in", "like", "has", "is", "ip", "decimal", "datetime", "duration"}
 
-// cedar expands the macros and cuts out the blocks of an expression. Every argument and every body goes
-// in parentheses, which gives the same tree as substituting in syntax trees would.
-func (e *expander) cedar(tokens []Token, args map[string][]Token) []Token {
-	out := make([]Token, 0, len(tokens))
+// cedar appends an expression with its macros expanded and its blocks cut out. Every argument and every
+// body goes in parentheses, which gives the same tree as substituting in syntax trees would.
+func (e *expander) cedar(out, tokens []Token, args map[string][]Token) []Token {
 	for c := (&Cursor{Tokens: tokens}); c.Index < len(tokens); {
 		token := c.Next()
 		next := c.Peek(0).Text
@@ -76,7 +75,7 @@ func (e *expander) block(at Pos, group []Token) Token {
 	block := asCondition(e.expand(parseBlock(group, (*parser).condition), nil))
 	block.Shorthand = e.shorthandAt[block.At]
 	e.blocks = append(e.blocks, block)
-	return Token{tokenBlock, fmt.Sprintf(`(%s::"%d".%s)`, BlockType, len(e.blocks)-1, string(BlockHolds)), at}
+	return Token{tokenBlock, "(" + string(BlockType) + `::"` + strconv.Itoa(len(e.blocks)-1) + `".` + string(BlockHolds) + ")", at}
 }
 
 func (e *expander) cedarCall(name Token, arguments [][]Token) []Token {
@@ -86,13 +85,13 @@ func (e *expander) cedarCall(name Token, arguments [][]Token) []Token {
 	m := e.resolve(name.At, name.Text, false, len(arguments))
 	args := map[string][]Token{}
 	for i, param := range m.params {
-		args[param] = enclose("(", e.cedar(arguments[i], nil), arguments[i][0].At)
+		args[param] = enclose("(", e.cedar(nil, arguments[i], nil), arguments[i][0].At)
 		if !slices.ContainsFunc(m.group, func(t Token) bool { return t.Text == param }) {
 			checkCedar(name.At, args[param])
 		}
 	}
 	e.spend(name.At, len(m.group))
-	return enclose("(", e.cedar(inside(m.group), args), name.At)
+	return enclose("(", e.cedar(nil, inside(m.group), args), name.At)
 }
 
 // checkCedar Fails unless the tokens are one expression.
@@ -103,7 +102,7 @@ func checkCedar(at Pos, expression []Token) {
 
 // parseCedar gives Cedar one token a line, so that the line of an error names a token.
 func parseCedar(tokens []Token) *ast.Policy {
-	var text []byte
+	text := make([]byte, 0, 8*len(tokens))
 	negations := 0
 	for i, token := range tokens {
 		if negations++; token.Text != "!" {

@@ -1,7 +1,8 @@
 package syntax
 
 import (
-	"sync"
+	"slices"
+	"strings"
 
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 )
@@ -19,7 +20,7 @@ type Macros struct {
 	// Library replaces the standard library.
 	Library *File
 	// Shorthands holds definitions that are expanded on tokens before anything is parsed. One name may
-	// have several, with different numbers of parameters.
+	// have several, with different numbers of parameters. Each starts a line.
 	Shorthands *File
 }
 
@@ -27,14 +28,11 @@ type Macros struct {
 func Parse(file *File, macros Macros) (rules []*Rule, err error) {
 	defer Catch(&err)
 	definitions, sources := split(file)
-	e := &expander{
-		macros:      index(definitions),
-		shorthandAt: map[Pos]string{},
-		library:     sync.OnceValue(macros.library),
-		shorthands:  sync.OnceValue(macros.shorthands),
-	}
-	if macros.Library != nil {
-		e.library()
+	e := &expander{macros: index(definitions), shorthandAt: map[Pos]string{}, shorthands: builtins{file: macros.Shorthands}}
+	if macros.Library == nil {
+		e.standard.file = NewFile("standard library", standardLibrary)
+	} else {
+		e.addLibrary(macros.Library)
 	}
 	for _, source := range sources {
 		rules = append(rules, e.rule(source))
@@ -42,26 +40,41 @@ func Parse(file *File, macros Macros) (rules []*Rule, err error) {
 	return rules, nil
 }
 
-func (m Macros) library() map[string]*macro {
-	file := m.Library
-	if file == nil {
-		file = NewFile("standard library", standardLibrary)
-	}
-	definitions, rules := split(file)
+// addLibrary adds the definitions that the file itself does not replace.
+func (e *expander) addLibrary(library *File) {
+	definitions, rules := split(library)
 	if len(rules) > 0 {
 		Fail(rules[0].at, "a macro library holds only definitions")
 	}
-	return index(definitions)
-}
-
-func (m Macros) shorthands() map[string][]*macro {
-	forms := map[string][]*macro{}
-	if m.Shorthands != nil {
-		definitions, _ := split(m.Shorthands)
-		for _, definition := range definitions {
-			forms[definition.name.Text] = append(forms[definition.name.Text], definition)
+	for name, m := range index(definitions) {
+		if e.macros[name] == nil {
+			e.macros[name] = m
 		}
 	}
+}
+
+// builtins is definitions that come with the program. A policy calls few of them, and every start of a
+// box loads it, so each is read only when it is called.
+type builtins struct {
+	file *File // may be nil
+	read map[string][]*macro
+}
+
+func (b *builtins) named(name string) []*macro {
+	forms, known := b.read[name]
+	if known || b.file == nil {
+		return forms
+	}
+	for text := range strings.SplitSeq(b.file.Text, "\ndef ") {
+		if _, rest, _ := strings.Cut(text, " "); strings.HasPrefix(rest, name+"(") {
+			c := &Cursor{Tokens: Scan(&File{Name: b.file.Name, Text: text})}
+			forms = append(forms, c.definition())
+		}
+	}
+	if b.read == nil {
+		b.read = map[string][]*macro{}
+	}
+	b.read[name] = forms
 	return forms
 }
 
@@ -120,7 +133,7 @@ func (c *Cursor) rule() ruleSource {
 			Fail(token.At, "%s can be used only in a macro's body", token)
 		}
 	}
-	rule := ruleSource{at: effect.At, head: c.Tokens[start:c.Index:c.Index]}
+	rule := ruleSource{at: effect.At, head: c.Tokens[start:c.Index]}
 	for !c.Take(";") {
 		keyword := c.Next()
 		if keyword.Text != "when" && keyword.Text != "unless" {
@@ -142,12 +155,12 @@ func (c *Cursor) rule() ruleSource {
 
 func (e *expander) rule(source ruleSource) *Rule {
 	e.blocks = nil
-	tokens := source.head
+	tokens := append(e.expanded[:0], source.head...)
 	for _, clause := range source.clauses {
 		tokens = append(tokens, clause.keyword, Token{TokenSymbol, "{", clause.keyword.At})
-		tokens = append(tokens, e.cedar(e.expandShorthands(clause.expression, false), nil)...)
-		tokens = append(tokens, clause.end)
+		e.spelledOut = e.expandShorthands(e.spelledOut[:0], clause.expression, false)
+		tokens = append(e.cedar(tokens, e.spelledOut, nil), clause.end)
 	}
-	tokens = append(tokens, Token{TokenSymbol, ";", source.at})
-	return &Rule{At: source.at, Cedar: parseCedar(tokens), Blocks: e.blocks, Tokens: tokens}
+	e.expanded = append(tokens, Token{TokenSymbol, ";", source.at})
+	return &Rule{At: source.at, Cedar: parseCedar(e.expanded), Blocks: e.blocks, Tokens: slices.Clone(e.expanded)}
 }

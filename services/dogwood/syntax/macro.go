@@ -65,7 +65,7 @@ func (c *Cursor) definition() *macro {
 // check refuses a bad body, whether or not the macro is ever called.
 func (m *macro) check() {
 	if !m.temporal {
-		checkCedar(m.name.At, (&expander{defining: m}).cedar(inside(m.group), nil))
+		checkCedar(m.name.At, (&expander{defining: m}).cedar(nil, inside(m.group), nil))
 		return
 	}
 	m.body = parseBlock(m.group, (*parser).quantity, (*parser).condition)
@@ -91,15 +91,16 @@ func (m *macro) refuseCall(at Pos, name string) {
 
 // expander replaces the calls in one file.
 type expander struct {
-	macros     map[string]*macro
-	library    func() map[string]*macro
-	shorthands func() map[string][]*macro
+	macros               map[string]*macro
+	standard, shorthands builtins
 	// shorthandAt names the shorthand that is called at a place, which all its own tokens share.
 	shorthandAt map[Pos]string
 	defining    *macro // set while a cedar macro's own body is checked
 	calls       int
 	spent       int
-	blocks      []*Node // of the rule in hand
+	// Of the rule in hand: its blocks, a clause without shorthands, and what Cedar reads.
+	blocks               []*Node
+	spelledOut, expanded []Token
 }
 
 func (e *expander) spend(at Pos, nodes int) {
@@ -110,8 +111,10 @@ func (e *expander) spend(at Pos, nodes int) {
 
 func (e *expander) resolve(at Pos, name string, temporal bool, arguments int) *macro {
 	m := e.macros[name]
-	if m == nil {
-		m = e.library()[name]
+	if m == nil && e.standard.named(name) != nil {
+		m = e.standard.named(name)[0]
+		m.check()
+		e.macros[name] = m
 	}
 	switch {
 	case m == nil:

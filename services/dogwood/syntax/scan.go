@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -43,8 +42,6 @@ func (t Token) String() string {
 	return "`" + t.Text + "`"
 }
 
-var longSymbols = []string{"::", "==", "!=", "<=", ">=", "&&", "||", "..."}
-
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool { return c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' }
 
@@ -52,7 +49,7 @@ func isLetter(c byte) bool { return c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' }
 func Scan(file *File) []Token {
 	checkEncoding(file)
 	text := file.Text
-	tokens := make([]Token, 0, len(text)/6)
+	tokens := make([]Token, 0, len(text)/3) // generous, since only the part that is written takes memory
 	end := 0
 	for i := 0; i < len(text); {
 		switch c := text[i]; {
@@ -118,8 +115,12 @@ func scanToken(at Pos) Token {
 		}
 		Fail(at, "this string is never closed")
 	}
-	if i := slices.IndexFunc(longSymbols, func(s string) bool { return strings.HasPrefix(rest, s) }); i >= 0 {
-		return Token{TokenSymbol, longSymbols[i], at}
+	switch pair := rest[:min(len(rest), 2)]; pair {
+	case "::", "==", "!=", "<=", ">=", "&&", "||":
+		return Token{TokenSymbol, pair, at}
+	}
+	if strings.HasPrefix(rest, "...") {
+		return Token{TokenSymbol, "...", at}
 	}
 	if !strings.Contains("(){}[],.;:<>=!+-*@", rest[:1]) {
 		r, _ := utf8.DecodeRuneInString(rest)
@@ -148,13 +149,16 @@ func (t Token) Pattern() []string { return t.decode(true) }
 
 func (t Token) decode(pattern bool) []string {
 	rest := t.Text[1 : len(t.Text)-1]
+	if !strings.Contains(rest, `\`) && pattern {
+		return strings.Split(rest, "*")
+	}
 	var pieces []string
-	var piece []byte
+	piece := make([]byte, 0, len(rest))
 	for rest != "" {
 		c := rest[0]
 		switch {
 		case c == '*' && pattern:
-			pieces, piece, rest = append(pieces, string(piece)), nil, rest[1:]
+			pieces, piece, rest = append(pieces, string(piece)), piece[:0], rest[1:]
 		case c != '\\':
 			piece, rest = append(piece, c), rest[1:]
 		case pattern && rest[1] == '*':

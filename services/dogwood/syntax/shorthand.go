@@ -5,19 +5,18 @@ import (
 	"strings"
 )
 
-// expandShorthands replaces calls of the host's shorthands. Their parameters stand for any run of tokens,
-// which lets one take a field's name or hold both Cedar and a block, as no macro can.
-func (e *expander) expandShorthands(tokens []Token, inBlock bool) []Token {
-	out := make([]Token, 0, len(tokens))
+// expandShorthands appends tokens with the calls of the host's shorthands replaced. Their parameters stand
+// for any run of tokens, which lets one take a field's name or hold both Cedar and a block, as no macro can.
+func (e *expander) expandShorthands(out, tokens []Token, inBlock bool) []Token {
 	for c := (&Cursor{Tokens: tokens}); c.Index < len(tokens); {
 		token := c.Next()
 		switch {
 		case token.Kind != TokenName || c.Index == len(tokens):
 			out = append(out, token)
 		case token.Text == "temporal" && c.Peek(0).Text == "{":
-			out = append(append(out, token), e.expandShorthands(c.group("{"), true)...)
+			out = e.expandShorthands(append(out, token), c.group("{"), true)
 		case c.Peek(0).Text == "(" && !qualified(out) && e.isShorthand(token.Text):
-			out = append(out, e.expandShorthands(e.shorthand(token, c.arguments(true), inBlock), inBlock)...)
+			out = e.expandShorthands(out, e.shorthand(token, c.arguments(true), inBlock), inBlock)
 		default:
 			out = append(out, token)
 		}
@@ -27,7 +26,7 @@ func (e *expander) expandShorthands(tokens []Token, inBlock bool) []Token {
 
 // isShorthand lets a macro of the same name win.
 func (e *expander) isShorthand(name string) bool {
-	return e.macros[name] == nil && e.shorthands()[name] != nil && e.library()[name] == nil
+	return e.macros[name] == nil && e.shorthands.named(name) != nil
 }
 
 // qualified reports whether the next name continues a path.
@@ -36,7 +35,7 @@ func qualified(before []Token) bool {
 }
 
 func (e *expander) shorthand(name Token, args [][]Token, inBlock bool) []Token {
-	forms := e.shorthands()[name.Text]
+	forms := e.shorthands.named(name.Text)
 	i := slices.IndexFunc(forms, func(m *macro) bool { return len(m.params) == len(args) })
 	if i < 0 {
 		var usage []string
@@ -55,7 +54,11 @@ func (e *expander) shorthand(name Token, args [][]Token, inBlock bool) []Token {
 	for i, param := range m.params {
 		checkArgument(name, param, args[i])
 	}
-	var body []Token
+	body, bracket := make([]Token, 0, len(m.group)+8), "("
+	if m.temporal && !inBlock {
+		body, bracket = append(body, Token{TokenName, "temporal", name.At}), "{"
+	}
+	body = append(body, Token{TokenSymbol, bracket, name.At})
 	for _, token := range inside(m.group) {
 		token.At = name.At
 		switch last := len(body) - 1; {
@@ -63,7 +66,7 @@ func (e *expander) shorthand(name Token, args [][]Token, inBlock bool) []Token {
 			body = append(body, args[slices.Index(m.params, token.Text)]...)
 		case token.Kind == TokenFresh:
 			body = append(body, Token{TokenName, token.Text + suffix, name.At})
-		case token.Kind == TokenString && last >= 0 && body[last].Kind == TokenString:
+		case token.Kind == TokenString && body[last].Kind == TokenString:
 			// A string after a string argument extends it, as a path does a folder.
 			body[last].Text = strings.TrimSuffix(body[last].Text[:len(body[last].Text)-1], "/") + token.Text[1:]
 		default:
@@ -71,10 +74,7 @@ func (e *expander) shorthand(name Token, args [][]Token, inBlock bool) []Token {
 		}
 	}
 	e.spend(name.At, len(body))
-	if m.temporal && !inBlock {
-		return append([]Token{{TokenName, "temporal", name.At}}, enclose("{", body, name.At)...)
-	}
-	return enclose("(", body, name.At)
+	return append(body, Token{TokenSymbol, closers[bracket], name.At})
 }
 
 // checkArgument refuses an argument that does not suit its parameter's name, before a parser can
