@@ -3,6 +3,8 @@ package start_test
 import (
 	"strings"
 	"testing"
+
+	"boxwood/integration/boxtest"
 )
 
 func TestWhatHooksAndEnvLinkToIsProtected(t *testing.T) {

@@ -62,9 +62,9 @@ type Engine struct {
 	evaluator dogwood.Evaluator
 	pending   bool // the rule in hand has met a doubt that a permit in flight could settle
 	// What one decision works in.
-	subject    subject
-	candidates []int
-	found      findings
+	subject subject
+	scratch []int
+	found   findings
 
 	damage error
 }

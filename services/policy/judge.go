@@ -74,8 +74,8 @@ func (e *Engine) judge(s *subject, mode Mode) (d Decision, horizon int64) {
 	}
 	f := &e.found
 	*f = findings{permits: f.permits[:0], forbids: f.forbids[:0]}
-	e.candidates = s.plan.candidates(e.candidates[:0], s, e.state)
-	for _, i := range e.candidates {
+	e.scratch = s.plan.candidates(e.scratch[:0], s, e.state)
+	for _, i := range e.scratch {
 		rule := s.plan.rules[i]
 		if rule.asks && mode&Approved != 0 {
 			continue
