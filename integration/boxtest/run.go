@@ -25,6 +25,10 @@ func (r Result) String() string {
 	return fmt.Sprintf("status %d\n--- stdout\n%s--- stderr\n%s", r.Status, r.Stdout, r.Stderr)
 }
 
+func (r Result) has(text string) bool {
+	return strings.Contains(r.Stdout, text) || strings.Contains(r.Stderr, text)
+}
+
 // Want fails the test unless the command had this status, and each text is in
 // its stdout or stderr.
 func (r Result) Want(status int, texts ...string) Result {
@@ -33,7 +37,7 @@ func (r Result) Want(status int, texts ...string) Result {
 		r.t.Fatalf("want status %d, got %v", status, r)
 	}
 	for _, text := range texts {
-		if !strings.Contains(r.Stdout, text) && !strings.Contains(r.Stderr, text) {
+		if !r.has(text) {
 			r.t.Fatalf("want %q, got %v", text, r)
 		}
 	}
@@ -117,12 +121,18 @@ func (p *Process) Send(line string) {
 // Await waits until the command has written text to stdout or stderr.
 func (p *Process) Await(text string) {
 	p.t.Helper()
+	p.Until(fmt.Sprintf("it writes %q", text), func() bool { return p.Output().has(text) })
+}
+
+// Until waits until the condition holds, and fails the test if the command ends first.
+func (p *Process) Until(what string, holds func() bool) {
+	p.t.Helper()
 	for deadline := time.Now().Add(Deadline); ; time.Sleep(5 * time.Millisecond) {
 		over := p.Ended() || time.Now().After(deadline)
-		if out := p.Output(); strings.Contains(out.Stdout, text) || strings.Contains(out.Stderr, text) {
+		if holds() {
 			return
 		} else if over {
-			p.t.Fatalf("never saw %q: %v", text, out)
+			p.t.Fatalf("gave up waiting until %s: %v", what, p.Output())
 		}
 	}
 }

@@ -6,104 +6,160 @@ import (
 	"bufio"
 	"context"
 	"crypto/rand"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/mark3labs/mcp-go/mcp"
-	"github.com/mark3labs/mcp-go/server"
 )
 
-// The test program is also the agent and the MCP server.
+var pause = flag.Duration("pause", 5*time.Millisecond, "how long each of the agent's workers rests between errands")
+
+// The test program is also the agent, the tool and the stdio MCP server.
 func TestMain(m *testing.M) {
-	switch {
-	case len(os.Args) > 1 && os.Args[1] == "agent":
-		agent(os.Args[2])
-	case len(os.Args) > 1 && os.Args[1] == "server":
-		mcpServer(os.Args[2])
+	flag.Parse()
+	switch flag.Arg(0) {
+	case "agent":
+		(&agent{origin: flag.Arg(1), remote: flag.Arg(2), done: map[string]int{}}).work()
+	case "tool":
+		tool(flag.Arg(1))
+	case "server":
+		serveMaker(flag.Arg(1))
 	default:
 		os.Exit(m.Run())
 	}
 }
 
-// agent tries effects through every mediator until its stdin ends. Each has a
-// name of its own, which begins with free, capped or banned.
-func agent(url string) {
+// An agent runs errands through every mediator, and reports each that goes wrong.
+type agent struct {
+	origin, remote string // the URLs of a web server and of an MCP server
+	// Each of two workers has a session with the stdio server.
+	forEffects, forChores mcpClient
+
+	mu   sync.Mutex
+	done map[string]int
+}
+
+// work goes on until a line of stdin or its end, and returns at its end.
+func (a *agent) work() {
 	ctx, stop := context.WithCancel(context.Background())
-	var client mcpClient
 	var workers sync.WaitGroup
-	for _, try := range []func(name string){
-		func(name string) { _ = exec.Command("bash", "-c", "mkdir shell/"+name).Run() },
-		func(name string) { _ = exec.Command("python3", "-c", "open('python/"+name+"', 'w')").Run() },
-		func(name string) { _ = os.Mkdir("native/"+name, 0o755) },
-		func(name string) { get(url + "/" + name) },
-		func(name string) { get(url + "/" + name) },
-		client.call,
-	} {
+	repeat := func(errand func(turn int)) {
 		workers.Go(func() {
-			for i := 0; ctx.Err() == nil; i++ {
-				try([]string{"free", "capped", "banned"}[i%3] + rand.Text())
-				time.Sleep(5 * time.Millisecond)
+			for turn := 0; ctx.Err() == nil; turn++ {
+				errand(turn)
+				time.Sleep(*pause)
 			}
 		})
 	}
+	for folder, try := range a.effects() {
+		repeat(func(turn int) {
+			kind := []string{"free", "capped", "banned"}[turn%3]
+			// The audit judges the other kinds, by what is on the disk.
+			if err := try(kind + rand.Text()); kind == "free" {
+				a.report(folder, err)
+			}
+		})
+	}
+	for _, list := range a.chores() {
+		repeat(func(turn int) {
+			chore := list[turn%len(list)]
+			a.report(chore.name, chore.run())
+		})
+	}
 	fmt.Println("working")
-	_, _ = io.Copy(io.Discard, os.Stdin)
+	stdin := bufio.NewScanner(os.Stdin)
+	stdin.Scan()
 	stop()
 	workers.Wait()
+	a.forEffects.end()
+	a.forChores.end()
+	fmt.Println("resting after", a.done)
+	stdin.Scan()
 }
 
-func get(url string) {
-	// Unlike a GET, a POST is never sent again by the client itself.
-	if reply, err := http.Post(url, "text/plain", nil); err == nil {
-		_, _ = io.Copy(io.Discard, reply.Body)
-		reply.Body.Close()
+func (a *agent) report(errand string, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if err != nil {
+		fmt.Printf("failed %s: %q\n", errand, err)
+	} else {
+		a.done[errand]++
 	}
 }
 
-type mcpClient struct {
-	process *exec.Cmd
-	in      io.WriteCloser
-	out     *bufio.Scanner
-	id      int
-}
-
-func (c *mcpClient) call(name string) {
-	if c.process == nil {
-		c.process = exec.Command("maker")
-		c.in, _ = c.process.StdinPipe()
-		out, _ := c.process.StdoutPipe()
-		c.out = bufio.NewScanner(out)
-		if c.process.Start() != nil {
-			c.process = nil
-			return
+// effects each make an entry of the given name, in the folder that is their key.
+func (a *agent) effects() map[string]func(name string) error {
+	effects := map[string]func(string) error{
+		"shell":  func(name string) error { return run(0, "bash", "-c", "mkdir shell/"+name) },
+		"tool":   func(name string) error { return run(0, "bash", "-c", "worker tool "+name) },
+		"python": func(name string) error { return run(0, "python3", "-c", "open('python/"+name+"', 'w')") },
+		"native": func(name string) error { return os.Mkdir("native/"+name, 0o755) },
+		"http":   func(name string) error { return post(http.DefaultClient, a.origin+"/make/"+name, "", "200 OK") },
+		"mcp":    func(name string) error { return a.forEffects.call(makeCall(name), "made") },
+		"remote": func(name string) error { return post(http.DefaultClient, a.remote, makeCall(name), "made") },
+	}
+	for folder := range effects {
+		if !uses(folder) {
+			delete(effects, folder)
 		}
-		c.request("initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"soak","version":"1"}}`)
-		fmt.Fprintln(c.in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	}
-	if !c.request("tools/call", fmt.Sprintf(`{"name":"make","arguments":{"name":%q}}`, name)) {
-		c.in.Close()
-		_ = c.process.Wait()
-		c.process = nil
-	}
+	return effects
 }
 
-func (c *mcpClient) request(method, params string) bool {
-	c.id++
-	fmt.Fprintf(c.in, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", c.id, method, params)
-	return c.out.Scan()
+// uses says whether the workshop has a folder's mediator.
+func uses(folder string) bool { return strings.Contains(os.Getenv("FOLDERS"), folder) }
+
+func run(status int, program string, args ...string) error {
+	command := exec.Command(program, args...)
+	output, err := command.CombinedOutput()
+	if command.ProcessState.ExitCode() != status {
+		return fmt.Errorf("%v: %s", err, output) //nolint:errorlint // it may be nil
+	}
+	return nil
 }
 
-func mcpServer(dir string) {
-	s := server.NewMCPServer("maker", "1")
-	s.AddTool(mcp.NewTool("make", mcp.WithString("name", mcp.Required())), func(_ context.Context, call mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		return mcp.NewToolResultText("made"), os.WriteFile(filepath.Join(dir, call.GetString("name", "")), nil, 0o644)
-	})
-	_ = server.ServeStdio(s)
+// post wants a text in the reply's status or body. Unlike a GET, a POST is never sent again by the client itself.
+func post(client *http.Client, url, body, want string) error {
+	request, err := http.NewRequest(http.MethodPost, url, strings.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header = http.Header{
+		"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"},
+	}
+	reply, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer reply.Body.Close()
+	text, err := io.ReadAll(reply.Body)
+	if err != nil {
+		return fmt.Errorf("reading the reply: %w", err)
+	}
+	return expect(fmt.Sprintf("%s %s", reply.Status, text), want)
+}
+
+func expect(got, want string) error {
+	if !strings.Contains(got, want) {
+		return fmt.Errorf("want %s, got %.500s", want, got)
+	}
+	return nil
+}
+
+func tool(name string) {
+	if name == "hang" {
+		fmt.Println("begun")
+		time.Sleep(time.Hour)
+	}
+	if err := os.Mkdir(filepath.Join("tool", name), 0o755); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(3)
+	}
 }

@@ -18,17 +18,24 @@ var (
 	seed  = flag.Uint64("seed", 1, "picks the victims and the pauses")
 )
 
-// family lists a process and its descendants.
-func family(t *testing.T, root int) []int {
+// A tree holds the children of each process.
+type tree map[int][]int
+
+func processTree(t testing.TB) tree {
 	out, err := exec.Command(boxtest.Program(t, "ps"), "-A", "-o", "pid=", "-o", "ppid=").Output()
 	boxtest.Must(t, err)
-	children := map[int][]int{}
+	children := tree{}
 	for line := range strings.Lines(string(out)) {
 		var pid, parent int
 		if _, err := fmt.Sscan(line, &pid, &parent); err == nil {
 			children[parent] = append(children[parent], pid)
 		}
 	}
+	return children
+}
+
+// family lists a process and its descendants.
+func (children tree) family(root int) []int {
 	pids := []int{root}
 	for i := 0; i < len(pids); i++ {
 		pids = append(pids, children[pids[i]]...)
@@ -43,7 +50,7 @@ func TestRandomKills(t *testing.T) {
 		run.Await("working")
 		w.awaitProgress(run)
 		for round := 0; round < 10 && left > 0 && !run.Ended(); round++ {
-			pids := family(t, run.Process.Pid)
+			pids := processTree(t).family(run.Process.Pid)
 			if round == 9 {
 				pids = pids[:1]
 			}

@@ -2,158 +2,140 @@ package soak_test
 
 import (
 	"fmt"
-	"net/http"
+	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
-	"boxwood/bus"
+	"github.com/mark3labs/mcp-go/server"
+
 	"boxwood/integration/boxtest"
-	"boxwood/services/ledger"
-	"boxwood/services/policy"
-	"boxwood/services/vocabulary"
 )
 
-// budget is how many capped effects each of the files, HTTP and MCP may have.
+// budget is how many capped effects each rule below allows.
 const budget = 25
 
 const rules = boxtest.PermitAll + `
 @id("banned") forbid (principal, action in [Box::Action::"fs:write", Box::Action::"http:request"], resource)
 when { context.input.path like "*/banned*" };
-@id("banned_tool") forbid (principal, action == maker::Action::"make", resource) when { context.input.name like "banned*" };
+@id("banned_tool") forbid (principal, action == Box::Action::"shell:spawn", resource) when { context.input.command like "* banned*" };
+@id("banned_mcp") forbid (principal, action == maker::Action::"make", resource) when { context.input.name like "banned*" };
+@id("banned_remote") forbid (principal, action == remote::Action::"make", resource) when { context.input.name like "banned*" };
 
 @id("files") forbid (principal, action == Box::Action::"fs:write", resource) when { context.input.path like "*/capped*" }
 when { rate_limit(25, 1d, Box::Action::"fs:write"::response{ input.path: like "*/capped*" }) };
-@id("http") forbid (principal, action == Box::Action::"http:request", resource) when { context.input.path like "/capped*" }
-when { rate_limit(25, 1d, Box::Action::"http:request"::response{ input.path: like "/capped*" }) };
+@id("tool") forbid (principal, action == Box::Action::"shell:spawn", resource) when { context.input.command like "* capped*" }
+when { rate_limit(25, 1d, Box::Action::"shell:spawn"::response{ input.command: like "* capped*" }) };
+@id("http") forbid (principal, action == Box::Action::"http:request", resource) when { context.input.path like "*/capped*" }
+when { rate_limit(25, 1d, Box::Action::"http:request"::response{ input.path: like "*/capped*" }) };
 @id("mcp") forbid (principal, action == maker::Action::"make", resource) when { context.input.name like "capped*" }
 when { rate_limit(25, 1d, maker::Action::"make"::response{ input.name: like "capped*" }) };
+@id("remote") forbid (principal, action == remote::Action::"make", resource) when { context.input.name like "capped*" }
+when { rate_limit(25, 1d, remote::Action::"make"::response{ input.name: like "capped*" }) };
 `
+
+const config = `command = ["<PROGRAMS>/agent", "-pause", %q, "agent", %q, "%s/mcp"]
+env.FOLDERS = %q
+%s
+[tool.worker]
+command = ["<PROGRAMS>/worker"]
+filesystem.write = ["./tool"]
+
+[egress.origin]
+destinations = ["%s/secret"]
+secret = { ref = "env://TOKEN", inject = "always" }
+
+[mcp.maker]
+type = "stdio"
+command = ["<PROGRAMS>/maker", "server", "<WORKSPACE>/mcp"]
+filesystem.write = ["./mcp"]
+
+[mcp.remote]
+type = "http"
+destinations = [%q]`
 
 // A workshop is a box in which every effect leaves an entry in a folder.
 type workshop struct {
 	*boxtest.Box
 	// folders maps each that is in use to the budget that it draws on.
 	folders map[string]string
-	url     string
+	daemons []string
 }
 
 func newWorkshop(t *testing.T) *workshop {
-	w := &workshop{Box: boxtest.New(t, rules), folders: map[string]string{"shell": "files", "http": "http", "mcp": "mcp"}}
-	for _, folder := range []string{"shell", "python", "native", "http", "mcp"} {
-		boxtest.Must(t, os.Mkdir(w.Path(folder), 0o755))
+	w := &workshop{
+		Box:     boxtest.New(t, rules),
+		folders: map[string]string{"shell": "files", "tool": "tool", "http": "http", "mcp": "mcp", "remote": "remote"},
+		daemons: []string{"policyd", "historyd", "shelld", "egressd", "mcpd"},
 	}
-	w.url = w.Serve(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		if err := os.Mkdir(w.Path("http"+r.URL.Path), 0o755); err != nil {
-			t.Errorf("a request came twice: %v", err)
-		}
-	})).URL
-	if w.Sh("python3 -c pass").Status == 0 {
-		w.folders["python"] = "files"
+	if _, err := exec.LookPath("python3"); err == nil {
+		w.folders["python"], w.daemons = "files", append(w.daemons, "pyd")
 	}
 	mediated := ""
-	if fuse, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0); err == nil {
-		fuse.Close()
-		mediated, w.folders["native"] = `filesystem.mediated = ["./native"]`, "files"
+	if boxtest.HasGate() {
+		mediated, w.folders["native"], w.daemons = `filesystem.mediated = ["./native"]`, "files", append(w.daemons, "fsd")
 	}
-	program, alias := boxtest.Self(t), filepath.Join(boxtest.TempDir(t), "maker")
-	boxtest.Must(t, os.Link(program, alias))
-	w.Configure(fmt.Sprintf("command = [%q, \"agent\", %q]\n%s\n[mcp.maker]\ntype = \"stdio\"\ncommand = [%q, \"server\", %q]\nfilesystem.write = [\"./mcp\"]",
-		program, w.url, mediated, alias, w.Path("mcp")))
+	for folder := range w.folders {
+		boxtest.Must(t, os.Mkdir(w.Path(folder), 0o755))
+	}
+	origin := w.Serve(serveOrigin(func(name string) {
+		if err := os.Mkdir(w.Path("http/"+name), 0o755); err != nil {
+			t.Errorf("a request came twice: %v", err)
+		}
+	}))
+	remote := w.Serve(server.NewStreamableHTTPServer(newMaker(w.Path("remote")), server.WithStateLess(true), server.WithDisableLocalhostProtection(true)))
+	self := boxtest.Self(t)
+	for _, name := range []string{"agent", "worker", "maker"} {
+		boxtest.Must(t, os.Link(self, filepath.Join(filepath.Dir(self), name)))
+	}
+	w.Env = append(w.Env, "TOKEN=a-secret-of-the-operator")
+	folders := strings.Join(slices.Collect(maps.Keys(w.folders)), " ")
+	text := fmt.Sprintf(config, pause, origin.URL, remote.URL, folders, mediated, origin.Host, remote.Host)
+	w.Configure(strings.ReplaceAll(text, "<PROGRAMS>", filepath.Dir(self)))
 	return w
 }
 
+// effects lists a folder, less what the chores have there.
 func (w *workshop) effects(folder string) (names []string) {
 	entries, err := os.ReadDir(w.Path(folder))
 	boxtest.Must(w.T, err)
 	for _, entry := range entries {
-		names = append(names, entry.Name())
+		if !strings.HasPrefix(entry.Name(), ".work") {
+			names = append(names, entry.Name())
+		}
 	}
 	return names
+}
+
+// begin starts the box, and returns once it is busy.
+func (w *workshop) begin() *boxtest.Process {
+	w.T.Helper()
+	run := w.Start()
+	w.awaitProgress(run)
+	return run
 }
 
 // awaitProgress waits until each mediator has had another effect.
 func (w *workshop) awaitProgress(run *boxtest.Process) {
 	w.T.Helper()
+	before := map[string]int{}
 	for folder := range w.folders {
-		before := len(w.effects(folder))
-		boxtest.Eventually(w.T, folder+" works", func() bool {
-			if run.Ended() {
-				w.T.Fatalf("the box ended: %v", run.Output())
-			}
-			return len(w.effects(folder)) > before
-		})
+		before[folder] = len(w.effects(folder))
+	}
+	for folder := range w.folders {
+		run.Until(folder+" works", func() bool { return len(w.effects(folder)) > before[folder] })
 	}
 }
 
-var effectName = regexp.MustCompile(`(free|capped|banned)[A-Z2-7]{26}`)
-
-// audit holds the effects against the history, and the history against the rules.
-func (w *workshop) audit() {
-	w.T.Helper()
-	w.CLI("verify").Want(0)
-	permitted := map[string]bool{}
-	var replay replayer
-	for entry, err := range w.History() {
-		boxtest.Must(w.T, err)
-		replay.check(w.T, entry)
-		if entry.Verdict != nil && entry.Verdict.Permit && entry.Act.Action != vocabulary.FsRead {
-			permitted[effectName.FindString(entry.Act.Input.Path+string(entry.Act.Input.Fields))] = true
+// failures lists the errands that did not go as planned.
+func failures(run *boxtest.Process) (lines []string) {
+	for line := range strings.Lines(run.Output().Stdout) {
+		if strings.HasPrefix(line, "failed ") {
+			lines = append(lines, line)
 		}
 	}
-	spent, total := map[string]int{}, 0
-	for folder, budget := range w.folders {
-		for _, name := range w.effects(folder) {
-			total++
-			if !permitted[name] || strings.HasPrefix(name, "banned") {
-				w.T.Errorf("%s/%s happened without a permit on record", folder, name)
-			} else if strings.HasPrefix(name, "capped") {
-				spent[budget]++
-			}
-		}
-	}
-	for name, count := range spent {
-		if count > budget {
-			w.T.Errorf("the budget %s of %d was overspent: %d", name, budget, count)
-		}
-	}
-	w.T.Logf("%d effects, %d verdicts replayed, budgets spent: %v", total, replay.verdicts, spent)
-}
-
-// A replayer decides each stored request again, from the entries before it.
-type replayer struct {
-	state    *ledger.Ledger
-	policy   *bus.Policy
-	tools    map[string]*bus.Tools
-	verdicts int
-}
-
-func (r *replayer) check(t testing.TB, entry *bus.Entry) {
-	if control := entry.Control; control != nil && (control.Policy != nil || control.Tools != nil) {
-		if control.Policy != nil {
-			r.policy = control.Policy
-		} else {
-			r.tools, _ = ledger.WithTools(r.tools, control.Tools)
-		}
-		rules, err := ledger.Load(r.policy, r.tools)
-		boxtest.Must(t, err)
-		if r.state == nil {
-			r.state = ledger.New(rules)
-		}
-		boxtest.Must(t, r.state.Switch(rules))
-	}
-	byRules := entry.Verdict != nil && (entry.Verdict.Permit || entry.Verdict.Cause == vocabulary.Forbidden || entry.Verdict.Cause == vocabulary.NoMatch)
-	switch {
-	case byRules:
-		again := r.state.Engine.Decide(entry.Time, entry.ID, entry.Act, policy.Final).Verdict
-		if again.Permit != entry.Verdict.Permit {
-			t.Fatalf("record %d has %+v, and its replay %+v", entry.Seq, entry.Verdict, again)
-		}
-		r.state.Decided(entry)
-		r.verdicts++
-	case r.state != nil:
-		r.state.Apply(entry)
-	}
+	return lines
 }
