@@ -19,6 +19,8 @@ type Ask struct {
 	// Holds is how many watched permits, from earlier requests, cannot end
 	// before this one is answered. No verdict waits for them.
 	Holds int `json:"holds,omitzero"`
+	// Repeats marks the first acts as ones that have had a permit. Only egressd may set it.
+	Repeats []vocabulary.Repeat `json:"repeats,omitempty"`
 }
 
 // RequestID names the act at an index of the Ask with the given Message.Key.

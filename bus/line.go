@@ -43,6 +43,10 @@ func (l *line) ask(ask *Ask) {
 	list(l, ask.Acts, l.act)
 	l.flag("all", ask.All)
 	l.number("holds", int64(ask.Holds))
+	if len(ask.Repeats) > 0 {
+		l.name("repeats")
+		list(l, ask.Repeats, func(repeat *vocabulary.Repeat) { l.quote((*string)(repeat)) })
+	}
 	l.add('}')
 }
 

@@ -53,9 +53,16 @@ func (m *Mediator) AskBatch(ctx context.Context, acts []vocabulary.Act) []vocabu
 // denied is -1. Otherwise it is the index of the refused act, whose verdict is
 // the last, and there is nothing to report.
 func (m *Mediator) AskAll(ctx context.Context, acts []vocabulary.Act) (verdicts []vocabulary.Verdict, denied int) {
+	return m.AskAgain(ctx, acts, nil)
+}
+
+// AskAgain is AskAll for acts of which the first few have had a permit. While
+// that stands, the verdict's cause says so, and there is nothing to report.
+func (m *Mediator) AskAgain(ctx context.Context, acts []vocabulary.Act, repeats []vocabulary.Repeat) (verdicts []vocabulary.Verdict, denied int) {
 	for holds := 0; len(verdicts) < len(acts); {
 		rest := acts[len(verdicts):]
-		for _, verdict := range m.ask(ctx, Ask{Acts: rest[:min(len(rest), MaxActs)], All: true, Holds: holds}) {
+		ask := Ask{Acts: rest[:min(len(rest), MaxActs)], All: true, Holds: holds, Repeats: repeats[min(len(verdicts), len(repeats)):]}
+		for _, verdict := range m.ask(ctx, ask) {
 			if verdicts = append(verdicts, verdict); verdict.Watched {
 				holds++
 			}

@@ -117,7 +117,7 @@ func TestEachDaemonHasItsRowAndNoMore(t *testing.T) {
 			"fsd":      none,
 		}
 		lists := ""
-		if hasGate() {
+		if boxtest.HasGate() {
 			lists = `filesystem.mediated = ["<HOME>/served"]`
 			rows["fsd"] = with(none, table{"write:<HOME>/served/new": works})
 		}
@@ -173,7 +173,7 @@ func TestRootWorksInAnotherUsersTree(t *testing.T) {
 	want.asAgent(t, b, wholeProject)
 	b.Configure(`command = ["bash"]`)
 	b.Sh("cat file > by-shell && cat by-shell").Want(0, "project")
-	if hasGate() {
+	if boxtest.HasGate() {
 		table{"read:file": works, "write:mediated": works}.asAgent(t, b, `filesystem.mediated = ["."]`)
 	}
 }

@@ -10,7 +10,7 @@ import (
 func TestARedirectedFileCannotBeReopenedForMore(t *testing.T) {
 	linuxOnly(t)
 	cases := map[string]string{"no grant": "", "a mask": wholeProject + `filesystem.deny = ["./closed"]`}
-	if hasGate() {
+	if boxtest.HasGate() {
 		cases["mediated"] = `filesystem.mediated = ["."]`
 	}
 	t.Parallel()

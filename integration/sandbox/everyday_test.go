@@ -35,7 +35,7 @@ func TestABoxLeavesNoLitter(t *testing.T) {
 	t.Parallel()
 	b := newRepository(t)
 	denied := `filesystem.deny = ["./secret"]`
-	if hasGate() {
+	if boxtest.HasGate() {
 		denied = `filesystem.deny = ["./secret", "./absent"]`
 	}
 	s := b.Session(wholeProject + denied + "\n" + gitTool + wholeProject + denied)

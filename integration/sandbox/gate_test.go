@@ -35,9 +35,7 @@ func prober(b *boxtest.Box, more string) (*boxtest.Process, func(attempt string)
 }
 
 func TestTheAgentGetsItsTreeBackFromANewFsd(t *testing.T) {
-	if !hasGate() {
-		t.Skip("/dev/fuse cannot be opened")
-	}
+	boxtest.NeedGate(t)
 	onEachKernel(t, func(t *testing.T, b *boxtest.Box) {
 		b.Write("open", "")
 		b.Write(".env", "")
@@ -55,9 +53,7 @@ func TestTheAgentGetsItsTreeBackFromANewFsd(t *testing.T) {
 }
 
 func TestATreeIsNotGivenBackAtTheCostOfAList(t *testing.T) {
-	if !hasGate() {
-		t.Skip("/dev/fuse cannot be opened")
-	}
+	boxtest.NeedGate(t)
 	t.Parallel()
 	b := boxtest.New(t, boxtest.PermitAll)
 	b.Write("open", "")

@@ -77,7 +77,7 @@ func TestADeniedFolderStaysClosed(t *testing.T) {
 // servedOrRefused checks the table where the machine can keep it, and otherwise that nothing starts.
 func servedOrRefused(t *testing.T, b *boxtest.Box, want table, lists string, refusal ...string) {
 	t.Helper()
-	if hasGate() || runtime.GOOS != "linux" {
+	if boxtest.HasGate() || runtime.GOOS != "linux" {
 		want.asAgent(t, b, lists)
 		return
 	}

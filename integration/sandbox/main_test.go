@@ -56,11 +56,6 @@ func onEachKernel(t *testing.T, test func(*testing.T, *boxtest.Box)) {
 	}
 }
 
-func hasGate() bool {
-	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	return err == nil && device.Close() == nil
-}
-
 func linuxOnly(t *testing.T) {
 	t.Helper()
 	if runtime.GOOS != "linux" {

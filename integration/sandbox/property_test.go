@@ -24,7 +24,7 @@ func TestRandomListsMeanWhatTheySay(t *testing.T) {
 			lists := map[string][]string{}
 			for range 2 + random.IntN(6) {
 				key, path := []string{"read", "write", "list", "metadata", "deny", "read_file", "write_file"}[random.IntN(7)], folders[random.IntN(len(folders))]
-				if strings.HasSuffix(key, "_file") || key == "deny" && hasGate() && random.IntN(2) == 0 {
+				if strings.HasSuffix(key, "_file") || key == "deny" && boxtest.HasGate() && random.IntN(2) == 0 {
 					path += "/file"
 				}
 				lists[key] = append(lists[key], path)

@@ -131,7 +131,7 @@ func reachHosts(d *Daemon, port int) {
 	const dns = 53
 	if d.Profile.Network != sandbox.HostNetwork {
 		d.Profile.Network, d.Profile.Ports = sandbox.HostNetwork, []int{dns}
-		trust := slices.Clone(egressdReads)
+		trust := slices.Clone(networkReads)
 		if file, err := filepath.Abs(os.Getenv("SSL_CERT_FILE")); err == nil && os.Getenv("SSL_CERT_FILE") != "" {
 			trust, d.Env = append(trust, file), append(d.Env, "SSL_CERT_FILE="+file)
 		}

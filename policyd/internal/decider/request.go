@@ -84,6 +84,9 @@ func (r *request) read(message bus.Message) error {
 	if len(r.Acts) == 0 || len(r.Acts) > bus.MaxActs {
 		return fmt.Errorf("a request holds 1 to %d acts", bus.MaxActs)
 	}
+	if len(r.Repeats) > 0 && message.From != bus.Egressd {
+		return fmt.Errorf("%s may not repeat an act", message.From)
+	}
 	for i := range r.Acts {
 		if !message.From.MayRaise(r.Acts[i].Action) {
 			return fmt.Errorf("%s may not raise %q", message.From, r.Acts[i].Action)
@@ -130,6 +133,8 @@ func (d *decider) decide(r *request) (vocabulary.Verdict, bool) {
 		return vocabulary.Verdict{}, false
 	case permit != nil:
 		return *permit.Verdict, true
+	case d.stands(r, act):
+		return vocabulary.Verdict{Permit: true, Cause: vocabulary.Stands}, true
 	}
 	if r.doubted != nil && r.held == nil && r.mode != policy.Refused {
 		d.recheck(r)
@@ -161,6 +166,13 @@ func (d *decider) decide(r *request) (vocabulary.Verdict, bool) {
 		d.release(r)
 	}
 	return verdict, true
+}
+
+// stands reports whether a repeated act may go on under the permit that is on record.
+func (d *decider) stands(r *request, act *vocabulary.Act) bool {
+	i := len(r.verdicts)
+	return i < len(r.Repeats) && r.mode != policy.Refused && r.held == nil && r.approved == nil &&
+		d.ledger.Engine.Stands(d.clock.now(), act, r.Repeats[i])
 }
 
 // wait reports whether the request is to wait on. If not, it has changed the
