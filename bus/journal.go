@@ -84,11 +84,10 @@ type Clock struct {
 	Offset int64  `json:"offset"` // the box's time less the uptime
 }
 
-// A Batch is the message of VerbJournal. historyd appends the entries, syncs
-// them if asked, and only then delivers the reply. A reply waits for the syncs
-// of earlier batches too. If the write fails, it delivers a Failure instead.
+// A Batch is a frame on the socket of an epoch. historyd appends the entries,
+// syncs them if asked, and only then delivers the reply. A reply waits for the
+// syncs of earlier batches too. If the write fails, it delivers a Failure instead.
 type Batch struct {
-	Epoch string `json:"epoch"` // from the Head; a batch of another is dropped
 	First uint64 `json:"first"` // the Seq of the first entry, or of the next if there is none
 	Count int    `json:"count"`
 	Time  int64  `json:"time"` // of the last entry so far
@@ -96,6 +95,8 @@ type Batch struct {
 	// Controls says that a KindControl entry is among them.
 	Controls bool   `json:"controls,omitzero"`
 	Inbox    string `json:"inbox,omitzero"` // empty when nobody waits
+	// Horizon, if set, replaces the one that the epoch was opened with.
+	Horizon int64 `json:"horizon,omitzero"`
 
 	Reply   []byte `json:"-"`
 	Entries []byte `json:"-"` // one line of JSON each, every one with its newline
@@ -121,8 +122,8 @@ func DecodeBatch(data []byte) (Batch, error) {
 // A JournalRequest is the first frame on ServiceJournal. One field is set.
 type JournalRequest struct {
 	// Open, from policyd, starts a new epoch. historyd answers with a Head, and
-	// keeps the socket open while the epoch lasts. It closes the socket after a
-	// gap or a failed write, and policyd then opens another epoch.
+	// then stores each Batch that comes on the socket. It closes the socket after
+	// a failed write, and policyd then opens another epoch.
 	Open *Retain `json:"open,omitzero"`
 	// Restore, from policyd, is answered with a Restored frame, the snapshot's
 	// bytes, the entries after it up to Through (a line of JSON each), an empty
@@ -153,9 +154,6 @@ type Head struct {
 	Time  int64  `json:"time"`
 	Clock Clock  `json:"clock"` // of the last BoxStarted
 	Run   string `json:"run"`   // the ID of the last BoxStarted
-	// Snapshots are those stored, without their bytes.
-	Snapshots []Snapshot `json:"snapshots"`
-	Error     string     `json:"error,omitzero"`
 }
 
 // Restore asks for the state of the rules with the given key.

@@ -34,7 +34,6 @@ type Verb string
 const (
 	VerbAsk     Verb = "ask"
 	VerbOutcome Verb = "outcome"
-	VerbJournal Verb = "journal"
 	VerbNote    Verb = "note"
 	VerbTools   Verb = "tools"
 	VerbRedeem  Verb = "redeem"
@@ -68,7 +67,6 @@ var mediators = who{Shelld, Pyd, Egressd, Mcpd, Fsd}
 var Routes = map[Verb]Route{
 	VerbAsk:     {From: mediators, To: who{Policyd}},
 	VerbOutcome: {From: mediators, To: who{Policyd}},
-	VerbJournal: {From: who{Policyd}, To: who{Historyd}},
 	VerbNote:    {From: who{Launcher, Mcpd}, To: who{Policyd}},
 	VerbTools:   {From: who{Mcpd}, To: who{Policyd}},
 	VerbRedeem:  {From: who{Launcher}, To: who{Policyd}},

@@ -24,15 +24,11 @@ func run(d *bus.Daemon, setup *bus.HistorydSetup) error {
 	if err != nil {
 		return err
 	}
-	keeper, err := journal.Listen(d, store, setup.Fleet, targets.Received)
-	if err != nil {
-		return err
-	}
 	go receiver.Serve(d.Files[bus.TelemetryListener], targets.Relay, setup.Name, setup.Run)
 	if err := d.Ready(); err != nil {
 		return err
 	}
-	if err := keeper.Run(); err != nil {
+	if err := journal.NewKeeper(d, store, setup.Fleet, targets.Received).Run(); err != nil {
 		return err
 	}
 	// Each of the two waits for the disk, so they wait together.

@@ -26,7 +26,7 @@ func init() {
 // answerer stands in for pyd, and tries what only policyd and the other mediators may do.
 func answerer(d *bus.Daemon, _ *struct{}) error {
 	ctx := context.Background()
-	heard, err := d.Listen(bus.VerbAsk, bus.VerbOutcome, bus.VerbJournal)
+	heard, err := d.Listen(bus.VerbAsk, bus.VerbOutcome)
 	if err != nil {
 		return err
 	}

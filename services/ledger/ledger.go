@@ -44,11 +44,12 @@ func New(rules *policy.Rules) *Ledger {
 
 // Apply adds an entry, which the ledger may keep.
 func (l *Ledger) Apply(entry *bus.Entry) {
-	l.reach(entry)
-	switch {
-	case entry.Kind == bus.KindDecision && entry.Act != nil && entry.Verdict != nil:
+	if entry.Kind == bus.KindDecision && entry.Act != nil && entry.Verdict != nil {
 		l.Engine.Apply(entry.Time, entry.ID, entry.Act, entry.Verdict.Permit)
 		l.Decided(entry)
+		return
+	}
+	switch l.reach(entry); {
 	case entry.Kind == bus.KindOutcome:
 		if l.Open[entry.ID] != nil {
 			delete(l.Open, entry.ID)

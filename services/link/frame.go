@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"syscall"
 )
 
@@ -47,7 +48,7 @@ func (c *Conn) ReceiveBytes() ([]byte, []*os.File, error) {
 	if flags&syscall.MSG_CTRUNC != 0 {
 		err = errors.New("descriptors were lost on the way: too many are open")
 	} else {
-		body, err = readFrame(io.MultiReader(bytes.NewReader(header[:n]), c))
+		body, err = ReadBytes(io.MultiReader(bytes.NewReader(header[:n]), c), nil)
 	}
 	if err != nil {
 		CloseAll(files)
@@ -58,7 +59,9 @@ func (c *Conn) ReceiveBytes() ([]byte, []*os.File, error) {
 
 var errTooLarge = fmt.Errorf("a message is over the limit of %d MiB and %d descriptors", MaxBytes>>20, MaxFiles)
 
-func readFrame(stream io.Reader) ([]byte, error) {
+// ReadBytes is ReceiveBytes for a frame with no descriptors, on any stream. It
+// uses the buffer if that is large enough.
+func ReadBytes(stream io.Reader, buffer []byte) ([]byte, error) {
 	var length uint32
 	if err := binary.Read(stream, binary.BigEndian, &length); err != nil {
 		return nil, err
@@ -66,7 +69,7 @@ func readFrame(stream io.Reader) ([]byte, error) {
 	if length > MaxBytes {
 		return nil, errTooLarge
 	}
-	body := make([]byte, length)
+	body := slices.Grow(buffer[:0], int(length))[:length]
 	_, err := io.ReadFull(stream, body)
 	return body, err
 }

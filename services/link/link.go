@@ -97,7 +97,7 @@ func (c *Conn) Receive(message any) ([]*os.File, error) {
 
 // Read is Receive for a frame with no descriptors, on any stream.
 func Read(stream io.Reader, message any) error {
-	body, err := readFrame(stream)
+	body, err := ReadBytes(stream, nil)
 	if err != nil {
 		return err
 	}

@@ -22,10 +22,7 @@ func (k *Keeper) serve(ctx context.Context, conn bus.Dialled) {
 	case err != nil:
 	case fromPolicyd && request.Open != nil:
 		k.horizon.Store(request.Open.Horizon)
-		head := k.beginEpoch(conn)
-		head.Snapshots = k.store.Dir().Snapshots()
-		_ = conn.Send(head)
-		k.hearRetain(conn.Conn)
+		k.serveEpoch(conn.Conn)
 	case fromPolicyd && request.Restore != nil:
 		_ = conn.Send(failed(k.restore(conn.Conn, request.Restore)))
 	case fromPolicyd && request.Snapshot != nil:
@@ -41,17 +38,6 @@ func failed(err error) bus.Failed {
 		return bus.Failed{}
 	}
 	return bus.Failed{Error: err.Error()}
-}
-
-// hearRetain follows the horizon, which moves with a reload and as a run goes on, until the epoch ends.
-func (k *Keeper) hearRetain(conn *link.Conn) {
-	for {
-		var retain bus.Retain
-		if _, err := conn.Receive(&retain); err != nil {
-			return
-		}
-		k.horizon.Store(retain.Horizon)
-	}
 }
 
 // restore sends everything but the closing frame.

@@ -12,7 +12,7 @@ const batchBytes = 1 << 20
 
 // A journal numbers entries and sends them to historyd, for one epoch.
 type journal struct {
-	conn  *bus.Conn
+	name  string
 	epoch *link.Conn
 	ended chan struct{} // closed with the epoch's socket
 	batch bus.Batch
@@ -22,13 +22,13 @@ type journal struct {
 	snapshotBytes int
 }
 
-func newJournal(conn *bus.Conn, epoch *link.Conn, head *bus.Head) journal {
+func newJournal(epoch *link.Conn, head *bus.Head) journal {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
 		_, _ = epoch.Read(make([]byte, 1)) // historyd only ever closes it
 	}()
-	return journal{conn: conn, epoch: epoch, ended: ended, batch: bus.Batch{Epoch: head.Epoch, First: head.Seq + 1, Time: head.Time}}
+	return journal{name: head.Epoch, epoch: epoch, ended: ended, batch: bus.Batch{First: head.Seq + 1, Time: head.Time}}
 }
 
 // next is the Seq that the next entry gets.
@@ -61,12 +61,12 @@ func (j *journal) flush(inbox string, reply []byte) {
 	j.batch.Inbox, j.batch.Reply = inbox, reply
 	data, err := j.batch.Encode()
 	if err == nil {
-		err = j.conn.Send(bus.VerbJournal, data)
+		err = j.epoch.SendBytes(data)
 	}
 	if err != nil {
 		j.epoch.Close()
 	}
-	j.batch = bus.Batch{Epoch: j.batch.Epoch, First: j.next(), Time: j.batch.Time, Entries: j.batch.Entries[:0]}
+	j.batch = bus.Batch{First: j.next(), Time: j.batch.Time, Entries: j.batch.Entries[:0]}
 }
 
 // A pace says when a snapshot is worth its cost: after a least number of

@@ -32,11 +32,7 @@ func (d *decider) open() error {
 	if err != nil {
 		return err
 	}
-	if head.Error != "" {
-		epoch.Close()
-		return errors.New(head.Error)
-	}
-	d.journal = newJournal(d.daemon.Conn, epoch, &head)
+	d.journal = newJournal(epoch, &head)
 	resumed := head.Run == d.setup.Run.ID
 	var since int64
 	if !resumed {
@@ -92,7 +88,7 @@ func (d *decider) since(rules *policy.Rules) int64 {
 func (d *decider) retain() {
 	if now := d.clock.now(); now > d.journal.retainedUntil {
 		d.journal.retainedUntil = now + int64(retainFor)
-		_ = d.journal.epoch.Send(d.needs(now, d.ledger.RunStart)) // a failure ends the epoch
+		d.journal.batch.Horizon = d.needs(now, d.ledger.RunStart).Horizon
 	}
 }
 
@@ -226,7 +222,7 @@ func (d *decider) replay(stream *bufio.Reader, state *ledger.Ledger) (count uint
 func (d *decider) snapshot() <-chan struct{} {
 	d.journal.flush("", nil)
 	data, err := d.ledger.Snapshot()
-	request := bus.Snapshot{Epoch: d.journal.batch.Epoch, Key: d.rules.Key(), Seq: d.journal.next() - 1, Bytes: int64(len(data))}
+	request := bus.Snapshot{Epoch: d.journal.name, Key: d.rules.Key(), Seq: d.journal.next() - 1, Bytes: int64(len(data))}
 	d.journal.snapshotSeq, d.journal.snapshotBytes = request.Seq, len(data)
 	done := make(chan struct{})
 	go func() {
