@@ -1,7 +1,6 @@
 package boxtest
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os/exec"
@@ -102,6 +101,7 @@ func Start(t testing.TB, command *exec.Cmd) *Process {
 	t.Cleanup(func() {
 		_ = command.Process.Kill()
 		<-p.ended
+		WantNoRace(t, p.stdout.String()+p.stderr.String())
 	})
 	return p
 }
@@ -127,13 +127,14 @@ func (p *Process) Await(text string) {
 // Until waits until the condition holds, and fails the test if the command ends first.
 func (p *Process) Until(what string, holds func() bool) {
 	p.t.Helper()
-	for deadline := time.Now().Add(Deadline); ; time.Sleep(5 * time.Millisecond) {
-		over := p.Ended() || time.Now().After(deadline)
-		if holds() {
-			return
-		} else if over {
-			p.t.Fatalf("gave up waiting until %s: %v", what, p.Output())
-		}
+	held := false
+	poll(func() bool {
+		ended := p.Ended() // first, so that its last words count
+		held = holds()
+		return held || ended
+	})
+	if !held {
+		p.t.Fatalf("gave up waiting until %s: %v", what, p.Output())
 	}
 }
 
@@ -164,16 +165,32 @@ func (p *Process) Wait() Result {
 // Eventually waits until the condition holds.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
+	if !poll(holds) {
+		t.Fatalf("gave up waiting until %s", what)
+	}
+}
+
+func poll(holds func() bool) bool {
 	for deadline := time.Now().Add(Deadline); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
+			return false
 		}
+	}
+	return true
+}
+
+// WantNoRace fails the test if a program that was built with the race detector has reported a race in
+// this output. The launcher's has its daemons'. Start checks what it collects.
+func WantNoRace(t testing.TB, output string) {
+	t.Helper()
+	if _, report, found := strings.Cut(output, "WARNING: DATA RACE"); found {
+		t.Errorf("a data race:%.20000s", report)
 	}
 }
 
 type output struct {
 	mu     sync.Mutex
-	buffer bytes.Buffer
+	buffer strings.Builder
 }
 
 func (o *output) Write(data []byte) (int, error) {
