@@ -43,14 +43,15 @@ type SecretReply struct {
 type Credential struct {
 	Value   string            // the token, or the AWS secret key
 	Headers map[string]string // what a login must send beside its token
-	Expires time.Time         // zero when unknown
+	Until   time.Time         // when to read the source again; zero when the value has no known end
 
 	AccessKeyID, SessionToken string
 }
 
-// RemoteExchange hands mcpd one HTTP exchange with a remote MCP server. It comes with two stream
-// sockets: on the first mcpd serves the agent's request, and on the second it is the server's client.
-type RemoteExchange struct {
+// RemoteLine hands mcpd a way to serve one caller's HTTP exchanges with a remote MCP server. It comes with
+// two stream sockets that speak HTTP/1.1: on the front mcpd serves the agent's request, and on the back it is
+// the server's client. After a reply, mcpd writes a line feed on the front to take another exchange, or closes both.
+type RemoteLine struct {
 	Server string
 	Caller string
 }

@@ -25,11 +25,14 @@ type subscription struct {
 	generation int
 	expired    bool // the present access token is refused, whatever it says
 	reused     bool
+	renewing   func() // if set, it is called with a refresh token in hand, before the issuer answers
 	account    string // what the model wants in ChatGPT-Account-ID
 }
 
+// jwt is a token of ten days, with some of them left.
 func jwt(generation int, lifetime time.Duration) string {
-	claims := fmt.Sprintf(`{"exp":%d,"https://api.openai.com/auth":{"chatgpt_plan_type":"plus","chatgpt_account_id":"account-1","chatgpt_user_id":"u"}}`, time.Now().Add(lifetime).Unix())
+	claims := fmt.Sprintf(`{"iat":%d,"exp":%d,"https://api.openai.com/auth":{"chatgpt_plan_type":"plus","chatgpt_account_id":"account-1","chatgpt_user_id":"u"}}`,
+		time.Now().Add(lifetime-240*time.Hour).Unix(), time.Now().Add(lifetime).Unix())
 	return fmt.Sprintf("e30.%s.access-%d", base64.RawURLEncoding.EncodeToString([]byte(claims)), generation)
 }
 
@@ -42,6 +45,9 @@ func (s *subscription) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	switch {
 	case strings.HasSuffix(r.URL.Path, "/oauth/token"):
+		if s.renewing != nil {
+			s.renewing()
+		}
 		if _ = json.NewDecoder(r.Body).Decode(&asked); asked.Token != fmt.Sprint("refresh-", s.generation) || s.reused {
 			s.reused = true
 			http.Error(w, `{"error":"invalid_grant"}`, http.StatusBadRequest)
@@ -152,7 +158,7 @@ func TestTwoBoxesShareALogin(t *testing.T) {
 		if saved := b.Read(file); !strings.Contains(saved, `"refresh-2"`) || !strings.Contains(saved, l.kept) {
 			t.Errorf("the login is now %s", saved)
 		}
-		if left, _ := filepath.Glob(filepath.Dir(file) + "/*"); len(left) != 1 {
+		if left, _ := filepath.Glob(filepath.Dir(file) + "/*"); len(slices.DeleteFunc(left, func(name string) bool { return filepath.Base(name) == "auth.lock" })) != 1 {
 			t.Errorf("beside the login: %v", left)
 		}
 		boxtest.Must(t, os.Remove(file))

@@ -27,7 +27,7 @@ func awsCredential(ctx context.Context, profile string) (bus.Credential, error) 
 	}
 	credential := bus.Credential{Value: keys.SecretAccessKey, AccessKeyID: keys.AccessKeyID, SessionToken: keys.SessionToken}
 	if keys.CanExpire {
-		credential.Expires = keys.Expires
+		credential.Until = keys.Expires.Add(-renewEarly)
 	}
 	return credential, nil
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/oauth2"
@@ -18,8 +19,12 @@ import (
 	"boxwood/services/durable"
 )
 
-// A token is renewed when it has less than this left.
-const renewEarly = time.Minute
+const (
+	// An early renewal that fails is tried again after this long.
+	retryEarly = 10 * time.Minute
+	// An agent that was given the renewal in a box's place has this long to save it.
+	rivalPatience = 2 * time.Second
+)
 
 // login is how one agent keeps its user's sign-in. Its file stays the only copy of the refresh token,
 // which an issuer takes once: so every box, and the agent outside any box, go on sharing it.
@@ -29,9 +34,10 @@ type login struct {
 
 	section       string // the key under which the file has the tokens
 	access, renew string // their keys there
-	describe      func(tokens object, credential *bus.Credential)
+	describe      func(*saved)
 	update        func(file, tokens object, fresh *oauth2.Token)
-	locks         func(path string) []string
+	lock          func(ctx context.Context, path string) (unlock func(), err error)
+	mayRace       bool // the agent can spend the refresh token while a box has the lock
 }
 
 type object = map[string]any
@@ -40,6 +46,7 @@ type object = map[string]any
 type saved struct {
 	file, tokens object
 	credential   bus.Credential
+	ends         time.Time // after which the access token is not sent; zero when unknown
 }
 
 func (l *login) read(path string) (s saved, err error) {
@@ -54,35 +61,46 @@ func (l *login) read(path string) (s saved, err error) {
 	if s.credential.Value, _ = s.tokens[l.access].(string); s.credential.Value == "" {
 		return s, fmt.Errorf("%s holds no subscription login; %s", path, l.signIn)
 	}
-	l.describe(s.tokens, &s.credential)
+	l.describe(&s)
 	return s, nil
 }
 
-func (s saved) usable(rejected string) bool {
-	return s.credential.Value != rejected && (s.credential.Expires.IsZero() || time.Until(s.credential.Expires) > renewEarly)
-}
+func passed(t time.Time) bool { return !t.IsZero() && time.Now().After(t) }
 
 func (l *login) credential(ctx context.Context, path, rejected string) (bus.Credential, error) {
 	s, err := l.read(path)
-	if err != nil || s.usable(rejected) {
+	if err != nil || s.credential.Value != rejected && !passed(s.credential.Until) {
 		return s.credential, err
-	}
-	for _, name := range l.locks(path) {
-		unlock, err := lock(ctx, name)
-		if err != nil {
-			return bus.Credential{}, err
-		}
-		defer unlock()
 	}
 	before := s.credential.Value
-	if s, err = l.read(path); err != nil || s.credential.Value != before { // whoever held the lock has renewed it
-		return s.credential, err
+	renewErr := l.renewOnce(ctx, path, before)
+	for deadline := time.Now().Add(rivalPatience); ; time.Sleep(poll) {
+		if s, err = l.read(path); err != nil || renewErr == nil || s.credential.Value != before {
+			return s.credential, err
+		}
+		if !l.mayRace || passed(deadline) {
+			break
+		}
 	}
-	err = l.renewInFile(path, s)
-	if s, _ = l.read(path); err != nil && s.credential.Value != before && s.credential.Value != "" {
-		return s.credential, nil // an agent that takes no lock got there first
+	if before == rejected || passed(s.ends) {
+		return bus.Credential{}, renewErr
 	}
-	return s.credential, err
+	s.credential.Until = slices.MinFunc([]time.Time{s.ends, time.Now().Add(retryEarly)}, time.Time.Compare)
+	return s.credential, nil
+}
+
+// renewOnce does nothing if whoever held the lock has replaced the stale access token.
+func (l *login) renewOnce(ctx context.Context, path, stale string) error {
+	unlock, err := l.lock(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	s, err := l.read(path)
+	if err != nil || s.credential.Value != stale {
+		return err
+	}
+	return l.renewInFile(path, s)
 }
 
 func (l *login) renewInFile(path string, s saved) error {
@@ -100,8 +118,9 @@ func (l *login) renewInFile(path string, s saved) error {
 	if err != nil {
 		return err
 	}
-	if latest, err := l.read(path); err == nil { // the agent keeps other things in the file too
-		s = latest
+	// The agent keeps other things in the file too, and its user may have signed out, or in as another.
+	if s, err = l.read(path); err != nil || s.tokens[l.renew] != refreshToken {
+		return err
 	}
 	s.tokens[l.access] = fresh.AccessToken
 	if fresh.RefreshToken != "" {

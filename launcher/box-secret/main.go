@@ -24,9 +24,12 @@ import (
 
 // Together these stay under the minute after which the launcher kills this program.
 const (
-	patience       = 25 * time.Second // for AWS, or a lock
+	patience       = 20 * time.Second // for AWS, or a lock
 	issuerPatience = 30 * time.Second
 )
+
+// A value is renewed when it has less than this left, if not before.
+const renewEarly = time.Minute
 
 func main() {
 	// An issuer takes a refresh token once, so a renewal that has begun must get as far as the file.

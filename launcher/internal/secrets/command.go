@@ -18,8 +18,7 @@ import (
 
 const (
 	commandPatience = time.Minute
-	// Keys with no expiry are read again this often, and others this long before theirs.
-	reread = time.Minute
+	reread          = time.Minute // for keys with no known end
 )
 
 // fetch runs a source's program, and says until when its answer may be used.
@@ -45,10 +44,10 @@ func (k *Keeper) fetch(source config.Source, rejected string) (credential bus.Cr
 	} else if err == nil {
 		err = json.Unmarshal(output, &credential)
 	}
-	if credential.Expires.IsZero() {
+	if credential.Until.IsZero() {
 		return credential, now.Add(reread), err
 	}
-	return credential, credential.Expires.Add(-reread), err
+	return credential, credential.Until, err
 }
 
 // runCommand drops the command's stderr, which could show the secret to the agent in an error.
