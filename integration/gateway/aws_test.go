@@ -2,6 +2,7 @@ package gateway_test
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -10,12 +11,14 @@ import (
 	"hash/crc32"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"boxwood/integration/boxtest"
 )
@@ -114,6 +117,56 @@ credential_process = echo 'PROCESS-secret'
 	}
 	seen.want(t, "STATIC/eu-west-1/s3", "STATIC/eu-west-1/s3", "ROLE/us-west-2/dynamodb role-session", "SSO/eu-north-1/execute-api sso-session", "PROCESS/us-east-1/iam")
 	wantNowhere(t, b, c, "STATIC-secret")
+}
+
+// Each source's endpoint is a server of the test's own, and the instance's is turned off.
+func TestRolesOfAContainerAndOfAWebIdentity(t *testing.T) {
+	t.Parallel()
+	var issued journal
+	issuer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// The first keys of each are about to run out.
+		proof := cmp.Or(r.Header.Get("Authorization"), r.FormValue("WebIdentityToken"))
+		id, ends := strings.ToUpper(proof), time.Now().Add(30*time.Second)
+		if issued.add(proof, r.FormValue("RoleArn")); proof == "second" {
+			ends = ends.Add(time.Hour)
+		}
+		switch expiry := ends.UTC().Format(time.RFC3339); {
+		case proof == "revoked":
+			http.Error(w, "no", http.StatusForbidden)
+		case r.URL.Path == "/container":
+			fmt.Fprintf(w, `{"AccessKeyId":%q,"SecretAccessKey":"%[1]s-secret","Token":"%[1]s-session","Expiration":%q}`, id, expiry)
+		case r.FormValue("Action") == "AssumeRoleWithWebIdentity":
+			fmt.Fprintf(w, `<AssumeRoleWithWebIdentityResponse><AssumeRoleWithWebIdentityResult><Credentials><AccessKeyId>%s</AccessKeyId>
+				<SecretAccessKey>%[1]s-secret</SecretAccessKey><SessionToken>%[1]s-session</SessionToken><Expiration>%s</Expiration>
+				</Credentials></AssumeRoleWithWebIdentityResult></AssumeRoleWithWebIdentityResponse>`, id, expiry)
+		}
+	}))
+	defer issuer.Close()
+	for role, env := range map[string][]string{
+		"":                                   {"AWS_CONTAINER_CREDENTIALS_FULL_URI=" + issuer.URL + "/container", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE"},
+		" arn:aws:iam::123456789012:role/ci": {"AWS_ROLE_ARN=arn:aws:iam::123456789012:role/ci", "AWS_WEB_IDENTITY_TOKEN_FILE"},
+	} {
+		b := boxtest.New(t, boxtest.PermitAll)
+		var seen journal
+		behindCompany(t, b, func(w http.ResponseWriter, r *http.Request) {
+			seen.add(verifySigV4(r, nil), r.Header.Get("X-Amz-Security-Token"))
+			fmt.Fprint(w, r.Header.Get("X-Amz-Security-Token"))
+		})
+		proof := filepath.Join(b.Home, "proof")
+		b.Env = append(b.Env, "AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL_STS="+issuer.URL, env[0], env[1]+"="+proof)
+		b.Write(proof, "revoked")
+		const service = "https://sqs.eu-west-1.amazonaws.com/"
+		c := start(t, b, "[egress.aws]\ndestinations = ['sqs.eu-west-1.amazonaws.com']\nsecret.ref = 'aws://'")
+
+		c.get(service).want(502, "aws://")
+		for _, text := range []string{"first", "second", "third"} {
+			b.Write(proof, text)
+			c.get(service).want(200, "[REDACTED]")
+		}
+		issued.want(t, "revoked"+role, "first"+role, "second"+role)
+		seen.want(t, "FIRST/eu-west-1/sqs FIRST-session", "SECOND/eu-west-1/sqs SECOND-session", "SECOND/eu-west-1/sqs SECOND-session")
+		wantNowhere(t, b, c, "SECOND-s")
+	}
 }
 
 // event writes one message of an AWS event stream.
