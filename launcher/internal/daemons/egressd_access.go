@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"boxwood/bus"
+	"boxwood/launcher/internal/secrets"
 	"boxwood/launcher/internal/trust"
 	"boxwood/services/config"
 	"boxwood/services/sandbox"
@@ -39,7 +40,8 @@ func (g *gatewayAccess) furnish(process *config.Process, s *Sandbox) error {
 	// inherit_env may have named a secret's variable.
 	maps.DeleteFunc(s.Env, func(name, value string) bool {
 		secret, isSecret := g.Variables[name]
-		return isSecret && strings.TrimSpace(value) == secret
+		bare, _ := secrets.Value(value) // what is no secret's value is left empty
+		return isSecret && bare == secret
 	})
 	if process.NativeEgress {
 		return nil

@@ -10,6 +10,7 @@ import (
 	"boxwood/services/config"
 	"boxwood/services/filegate"
 	"boxwood/services/link"
+	"boxwood/services/sandbox"
 	"boxwood/services/vocabulary"
 )
 
@@ -49,7 +50,7 @@ func mcpdSetup(b *Box) bus.McpdSetup {
 func credentialReads(b *Box, server *config.Process) (stores []string) {
 	for _, floor := range floorsOf(b, server) {
 		if !floor.Readable && slices.ContainsFunc(floor.Lifts, func(lift filegate.Lift) bool {
-			return !lift.Write && !config.Within(lift.Path, b.Config.DataDir)
+			return !lift.Write && !sandbox.Within(lift.Path, b.Config.DataDir)
 		}) {
 			stores = append(stores, b.Config.Spell(floor.Path))
 		}

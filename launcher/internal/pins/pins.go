@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"boxwood/services/durable"
 )
 
 // maxBytes bounds one server's definitions, so that it cannot fill the disk with ever new tools.
@@ -112,17 +114,5 @@ func (s Store) update(server string, change func(Record)) error {
 	if len(data) > maxBytes {
 		return fmt.Errorf("the tools that it has listed take more than 32 MiB; remove %s", s.file(server))
 	}
-	return errors.Join(replace(s.file(server), data), dir.Sync())
-}
-
-func replace(file string, data []byte) error {
-	next, err := os.OpenFile(file+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = next.Write(data)
-	if err := errors.Join(err, next.Sync(), next.Close()); err != nil {
-		return err
-	}
-	return os.Rename(next.Name(), file)
+	return durable.Replace(s.file(server), data)
 }
