@@ -6,21 +6,21 @@ import (
 	"boxwood/mcpd/internal/decide"
 	"boxwood/mcpd/internal/remote"
 	"boxwood/mcpd/internal/stdio"
+	"boxwood/services/call"
 )
 
 func main() {
 	bus.Main(func(d *bus.Daemon, setup *bus.McpdSetup) error {
 		policy := decide.New(d)
 		local, remotes := stdio.New(d, setup.Servers, policy), remote.New(setup.Servers, policy)
-		failed := make(chan error, 1)
-		go func() { failed <- local.Serve(d.Files[bus.AliasSocket]) }()
+		if _, err := call.Listen(d.Files[bus.AliasSocket], local.Answer); err != nil {
+			return err
+		}
 		if err := d.Ready(); err != nil {
 			return err
 		}
 		for {
 			select {
-			case err := <-failed:
-				return err
 			case dialled := <-d.Accept(bus.ServiceFrames):
 				go remotes.Serve(dialled.Conn)
 			case dialled := <-d.Accept(bus.ServiceAlias):

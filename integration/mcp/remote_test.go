@@ -1,15 +1,20 @@
 package mcp_test
 
 import (
+	"compress/gzip"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
 
 	"boxwood/integration/boxtest"
+	"boxwood/integration/mcp/fixture"
 )
 
 // unruly is a remote server whose tools each break the transport in one way.
@@ -69,4 +74,47 @@ func TestUnrulyRemoteServer(t *testing.T) {
 	if twice := b.Sh(post(url, "tools/call", "later", session) + resume + resume).Want(0); strings.Count(twice.Stdout, "resumed") != 1 {
 		t.Errorf("want the answer once: %v", twice)
 	}
+}
+
+// Go's client, like Node's, offers gzip unasked. This server uses it whatever it is offered.
+func TestARemoteServerWithNoSecretMayCompress(t *testing.T) {
+	t.Parallel()
+	b := newBed(t, boxtest.PermitAll)
+	plain := server.NewStreamableHTTPServer(fixture.NewServer(b.Home), server.WithDisableLocalhostProtection(true))
+	origin := b.Serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		recorded := httptest.NewRecorder()
+		plain.ServeHTTP(recorded, r)
+		maps.Copy(w.Header(), recorded.Header())
+		w.Header().Set("Content-Encoding", "gzip")
+		w.WriteHeader(recorded.Code)
+		compressed := gzip.NewWriter(w)
+		_, _ = recorded.Body.WriteTo(compressed)
+		compressed.Close()
+	}))
+	b.tables = fmt.Sprintf("[mcp.far]\ntype = 'http'\ndestinations = [%q]\n", origin.Host)
+	far := &peer{bed: b, target: origin.URL}
+	b.start(far)
+	far.call("echo", `{"text":"unpacked"}`).want("unpacked")
+}
+
+func TestRemoteCallsOutlastAReplyLeftUnreadAndARestart(t *testing.T) {
+	t.Parallel()
+	b := newBed(t, boxtest.PermitAll)
+	far := b.declare("far", "http", "")
+	b.start(far)
+	rush := func(round string) {
+		ids := map[int]string{}
+		for i := range 20 {
+			text := fmt.Sprint(round, i, ".")
+			ids[far.sendCall("echo", fmt.Sprintf(`{"text":%q}`, text))] = text
+		}
+		for id, text := range ids {
+			far.await(id).want(text)
+		}
+	}
+	rush("first")
+	far.call("big", fmt.Sprintf(`{"bytes":%d}`, maxFrame+1<<20)).wantError(mcp.INTERNAL_ERROR, "32 MiB")
+	rush("second")
+	b.CLI("restart", "mcpd").Want(0)
+	rush("third")
 }

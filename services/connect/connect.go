@@ -71,19 +71,27 @@ func CloseWrite(conn net.Conn) error {
 }
 
 // Relay copies both ways until both have ended, and closes both.
-func Relay(a, b net.Conn) {
+func Relay(a, b net.Conn) { RelayWith(a, b, plainCopy) }
+
+func plainCopy(to io.Writer, from io.Reader) error {
+	_, err := io.Copy(to, from)
+	return err
+}
+
+// RelayWith is Relay with another way of copying from a to b.
+func RelayWith(a, b net.Conn, forward func(b io.Writer, a io.Reader) error) {
 	closeBoth := func() { _, _ = a.Close(), b.Close() }
 	defer closeBoth()
-	pass := func(to, from net.Conn) {
-		if _, err := io.Copy(to, from); err != nil || CloseWrite(to) != nil {
+	pass := func(to, from net.Conn, move func(io.Writer, io.Reader) error) {
+		if move(to, from) != nil || CloseWrite(to) != nil {
 			closeBoth()
 		}
 	}
 	done := make(chan struct{})
 	go func() {
-		pass(a, b)
+		pass(a, b, plainCopy)
 		close(done)
 	}()
-	pass(b, a)
+	pass(b, a, forward)
 	<-done
 }

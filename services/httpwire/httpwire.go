@@ -7,23 +7,28 @@ import (
 	"net/http"
 )
 
-// WriteResponse writes a reply as HTTP/1.1. One of known length goes in as few writes as can hold it.
-// One of unknown length is a stream, and nothing of it is held back while the rest is awaited.
-func WriteResponse(w io.Writer, response *http.Response) error {
-	buffered := bufio.NewWriter(w)
+// Ready follows mcpd's reply on the front of a bus.RemoteLine that can carry another exchange.
+const Ready = '\n'
+
+// Writer is one socket's.
+type Writer struct{ *bufio.Writer }
+
+// NewWriter writes to a socket.
+func NewWriter(socket io.Writer) Writer { return Writer{bufio.NewWriterSize(socket, 32<<10)} }
+
+// Response writes a reply as HTTP/1.1, whose end waits for Flush. One of known length goes in as few writes as
+// can hold it. One of unknown length is a stream, and nothing of it is held back while the rest is awaited.
+func (w Writer) Response(response *http.Response) error {
 	response.ProtoMajor, response.ProtoMinor, response.Status, response.Close, response.TransferEncoding = 1, 1, "", false, nil
 	if response.ContentLength < 0 {
-		response.TransferEncoding, response.Body = []string{"chunked"}, flushFirst{response.Body, buffered}
+		response.TransferEncoding, response.Body = []string{"chunked"}, flushFirst{response.Body, w}
 	}
-	if err := response.Write(buffered); err != nil {
-		return err
-	}
-	return buffered.Flush()
+	return response.Write(w.Writer)
 }
 
 type flushFirst struct {
 	io.ReadCloser
-	written *bufio.Writer
+	written Writer
 }
 
 func (f flushFirst) Read(buffer []byte) (int, error) {

@@ -62,9 +62,9 @@ func (g *Gateway) takeUp(r *http.Request, s *stream, caller string) error {
 	}
 	s.refused = g.open(ctx, s.passage, scheme)
 
-	var server net.Conn
+	var raw *tunnel
 	if s.refused == nil && mode == connect.Raw {
-		server, s.refused = g.tunnel(ctx, s.passage)
+		raw, s.refused = g.openTunnel(ctx, s.passage)
 	}
 	if mode != connect.Quiet {
 		if s.refused != nil {
@@ -73,8 +73,8 @@ func (g *Gateway) takeUp(r *http.Request, s *stream, caller string) error {
 		}
 		_, _ = io.WriteString(s, established) // a client that is gone fails the next read
 	}
-	if server != nil {
-		connect.Relay(s, server)
+	if raw != nil {
+		raw.relay(ctx, s)
 		return nil
 	}
 	return g.carry(ctx, s)
@@ -86,9 +86,8 @@ func (g *Gateway) carry(ctx context.Context, s *stream) error {
 		return err
 	}
 	if !isHTTP(start) && s.refused == nil {
-		server, err := g.tunnel(ctx, s.passage)
-		if err == nil {
-			connect.Relay(s, server)
+		if t, err := g.openTunnel(ctx, s.passage); err == nil {
+			t.relay(ctx, s)
 			return nil
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 	"boxwood/egressd/internal/httpsig"
 	"boxwood/egressd/internal/spool"
 	"boxwood/egressd/internal/upstream"
-	"boxwood/services/vocabulary"
 )
 
 // afterHangUp is how long a request goes on without its client, so that the history gets its true outcome.
@@ -44,7 +42,7 @@ func (g *Gateway) serveRequest(w http.ResponseWriter, r *http.Request, p *passag
 	case reply.StatusCode == http.StatusSwitchingProtocols:
 		x.relayWebSocket(ctx, w, reply)
 	default:
-		if x.held == nil { // the server may answer while the body is still on its way
+		if x.rest != nil { // the server may answer while the body is still on its way
 			_ = http.NewResponseController(w).EnableFullDuplex()
 		}
 		deliver(w, reply)
@@ -85,20 +83,19 @@ func (x *exchange) run(ctx context.Context, r *http.Request, scheme string) (*ht
 // worthAnother reports whether a request failed only for a stale connection, or a secret that has since rotated.
 func (x *exchange) worthAnother(ctx context.Context, reply *http.Response, err error) bool {
 	if err != nil {
-		return x.held != nil && errors.Is(err, upstream.ErrStale)
+		return x.rest == nil && errors.Is(err, upstream.ErrStale)
 	}
 	if binding := x.route.secret; reply.StatusCode == http.StatusUnauthorized && binding != nil && binding.Rotates() {
 		next, err := binding.Current(ctx, x.credential.Value)
-		return x.held != nil && err == nil && next.Value != x.credential.Value
+		return x.rest == nil && err == nil && next.Value != x.credential.Value
 	}
 	return false
 }
 
 // attempt asks, sends and reports.
 func (x *exchange) attempt(ctx context.Context) (*http.Response, error) {
-	x.hop = int(x.passage.current.Load())
-	permits, err := x.askOver(ctx, x.act)
-	if err != nil {
+	var err error
+	if x.permit, err = x.askOver(ctx, x.passage, x.act); err != nil {
 		return nil, err
 	}
 	var reply *http.Response
@@ -112,13 +109,15 @@ func (x *exchange) attempt(ctx context.Context) (*http.Response, error) {
 	case x.route.server != "":
 		reply, maybeSent, err = x.throughBroker(ctx)
 	default:
-		reply, maybeSent, err = x.send(x.request.Clone(ctx), x.held)
+		reply, maybeSent, err = x.send(x.request.WithContext(ctx), x.whole())
 	}
-	status := 0
-	if err == nil {
-		status = reply.StatusCode
+	outcome := bus.Unsure
+	if !maybeSent {
+		outcome = bus.NotDone
+	} else if err == nil {
+		outcome = happened(reply.StatusCode)
 	}
-	if unreported := x.report(permits, maybeSent, status); unreported != nil {
+	if unreported := x.permit.end(outcome); unreported != nil {
 		if err == nil {
 			reply.Body.Close()
 		}
@@ -127,55 +126,30 @@ func (x *exchange) attempt(ctx context.Context) (*http.Response, error) {
 	return reply, err
 }
 
-// askOver decides an act on the passage. A kept connection asks net:connect again with each, so that it
-// outlives neither a reload nor a change in the history.
-func (x *exchange) askOver(ctx context.Context, act vocabulary.Act) ([]vocabulary.Verdict, error) {
-	if x.passage.used.Swap(true) {
-		return x.ask(ctx, x.passage.connectAct(x.passage.hops[x.hop]), act)
-	}
-	return x.ask(ctx, act)
-}
-
-// report gives askOver's permits their outcomes. status is 0 when there was no reply.
-func (x *exchange) report(permits []vocabulary.Verdict, maybeSent bool, status int) error {
-	permit := permits[len(permits)-1]
-	outcomes := []bus.Outcome{bus.Happened(permit, vocabulary.Output{Status: int64(status)})}
-	if !maybeSent {
-		outcomes[0] = bus.NotDone(permit)
-	} else if status == 0 {
-		outcomes[0] = bus.Unsure(permit)
-	}
-	if len(permits) > 1 {
-		outcomes = append(outcomes, bus.Happened(permits[0], vocabulary.Output{}))
-	}
-	if err := x.mediator.Report(outcomes...); err != nil {
-		return unrecorded(err)
-	}
-	return nil
-}
-
-// send adds the secret and the signature to a permitted request, and sends it. body is nil when r's own streams.
+// send adds the secret and the signature to a permitted request, and sends it. body is nil when it streams.
 func (x *exchange) send(r *http.Request, body *spool.Body) (reply *http.Response, maybeSent bool, err error) {
-	var open func() io.Reader
-	if body != nil {
-		withBody(r, body)
-		open = body.Open
+	if x.setBody(r, body); x.route.Sign || x.route.secret != nil {
+		r = r.Clone(r.Context())
 	}
 	if x.route.Sign {
 		httpsig.Sign(r, x.identity, x.route.SignatureAgent, time.Now())
 	}
 	if x.route.secret != nil {
-		if err := x.route.secret.Attach(r, x.credential, open); err != nil {
+		if err := x.route.secret.Attach(r, x.credential, body.Open); err != nil {
 			return nil, false, err
 		}
 	}
-	err = x.overHops(r.Context(), x.passage, x.hop, func(hop upstream.Hop) (err error) {
+	err = x.overHops(r.Context(), x.permit, func(hop upstream.Hop) (err error) {
 		var sent bool
-		reply, sent, err = x.network.Send(hop, r)
+		if reply, sent, err = x.network.Send(hop, r); err != nil {
+			x.setBody(r, body) // for the next address: net/http has closed this one
+		}
 		maybeSent = maybeSent || sent
 		return err
 	})
-	switch {
+	switch refused, cutOff := errors.AsType[refusal](err); {
+	case cutOff:
+		err = refused
 	case err != nil && maybeSent:
 		err = fmt.Errorf("no reply from %s: %w", x.passage.target, err)
 	case err != nil:

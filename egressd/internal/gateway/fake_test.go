@@ -86,8 +86,12 @@ func (w *world) log(format string, args ...any) {
 	w.events = append(w.events, strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " "))
 }
 
-func (w *world) AskAll(_ context.Context, acts []vocabulary.Act) (verdicts []vocabulary.Verdict, denied int) {
+func (w *world) AskAgain(_ context.Context, acts []vocabulary.Act, repeats []vocabulary.Repeat) (verdicts []vocabulary.Verdict, denied int) {
 	for i, act := range acts {
+		if i < len(repeats) && !w.deny(act) {
+			verdicts = append(verdicts, vocabulary.Verdict{Permit: true, Cause: vocabulary.Stands})
+			continue
+		}
 		w.log("%s %s %s", act.Action, act.Input.IP, act.Floor)
 		verdicts = append(verdicts, vocabulary.Verdict{ID: act.Action, Permit: act.Floor == "" && !w.deny(act), Cause: vocabulary.NoMatch})
 		if !verdicts[i].Permit {

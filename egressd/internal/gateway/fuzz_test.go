@@ -1,17 +1,20 @@
 package gateway
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"slices"
 	"testing"
 
 	"github.com/gobwas/ws"
 
 	"boxwood/bus"
+	"boxwood/egressd/internal/spool"
 	"boxwood/egressd/internal/upstream"
 	"boxwood/services/vocabulary"
 )
@@ -19,7 +22,7 @@ import (
 // tally permits everything, and adds up the bytes that it was asked about.
 type tally struct{ bytes int64 }
 
-func (t *tally) AskAll(_ context.Context, acts []vocabulary.Act) ([]vocabulary.Verdict, int) {
+func (t *tally) AskAgain(_ context.Context, acts []vocabulary.Act, _ []vocabulary.Repeat) ([]vocabulary.Verdict, int) {
 	t.bytes += acts[len(acts)-1].Input.BodyBytes
 	return make([]vocabulary.Verdict, len(acts)), -1
 }
@@ -39,6 +42,7 @@ func FuzzWebSocket(f *testing.F) {
 		c := &conversation{exchange: &exchange{
 			Gateway: &Gateway{mediator: &decided}, route: noRoute, passage: &passage{hops: []upstream.Hop{{}}}, request: &http.Request{URL: &url.URL{}},
 		}}
+		c.permit, _, _ = c.askAt(t.Context(), c.passage, 0, false, c.act)
 		c.agent = newSocket(bytes.NewReader(frames), io.Discard, ws.StateServerSide, func(kind ws.OpCode, data []byte) error { return c.agentControl(t.Context(), kind, data) })
 		c.server = newSocket(nil, &sent, ws.StateClientSide, nil)
 		_ = c.fromAgent(t.Context()) // it ends with its input
@@ -51,6 +55,29 @@ func FuzzWebSocket(f *testing.F) {
 		}
 		if decided.bytes != 0 {
 			t.Errorf("%d bytes were sent beyond those decided", -decided.bytes)
+		}
+	})
+}
+
+// Whatever the body of a gRPC call holds, the server gets the start of it, and no more than was decided.
+func FuzzCall(f *testing.F) {
+	f.Add([]byte("\x00\x00\x00\x00\x03one\x01\x00\x00\x00\x00\x00\x00\x00\x00\x09two"))
+	f.Add([]byte("\x00\x00\x00\x00\x00\x00\x3f\xff\xff\xfc"))
+	f.Fuzz(func(t *testing.T, body []byte) {
+		call := &messages{from: bufio.NewReader(bytes.NewReader(body)), spool: &spool.Spool{Dir: os.TempDir(), Capacity: spoolCapacity}}
+		first, streams, err := call.first()
+		if err != nil {
+			return
+		}
+		defer first.Close()
+		if !streams && first.Size() != int64(len(body)) {
+			t.Fatalf("a body of %d bytes is taken for one of %d", len(body), first.Size())
+		}
+		decided := tally{bytes: first.Size()}
+		var sent bytes.Buffer
+		err = call.sender(first)(t.Context(), &flow{mediator: &decided, acts: make([]vocabulary.Act, 1)}, &sent)
+		if int64(sent.Len()) != decided.bytes || !bytes.HasPrefix(body, sent.Bytes()) || err == nil && sent.Len() != len(body) {
+			t.Errorf("sent %q of %q, decided %d, %v", sent.Bytes(), body, decided.bytes, err)
 		}
 	})
 }

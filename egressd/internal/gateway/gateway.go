@@ -36,7 +36,7 @@ const (
 
 // Mediator is the part of bus.Mediator that the gateway uses.
 type Mediator interface {
-	AskAll(ctx context.Context, acts []vocabulary.Act) (verdicts []vocabulary.Verdict, denied int)
+	AskAgain(ctx context.Context, acts []vocabulary.Act, repeats []vocabulary.Repeat) (verdicts []vocabulary.Verdict, denied int)
 	Report(outcomes ...bus.Outcome) error
 }
 
@@ -44,7 +44,7 @@ type Mediator interface {
 type Gateway struct {
 	mediator  Mediator
 	network   *upstream.Network
-	broker    *broker
+	lines     *lines
 	passwords map[string]string
 	routes    []*route
 	authority *authority
@@ -57,7 +57,7 @@ type Gateway struct {
 // New returns a gateway. dial reaches the launcher's secrets and mcpd.
 func New(setup *bus.EgressdSetup, mediator Mediator, network *upstream.Network, dial func(bus.Service) (*link.Conn, error)) (g *Gateway, err error) {
 	g = &Gateway{
-		mediator: mediator, network: network, broker: &broker{dial: dial}, passwords: setup.Passwords,
+		mediator: mediator, network: network, lines: &lines{dial: dial, idle: map[bus.RemoteLine][]*line{}}, passwords: setup.Passwords,
 		spool: &spool.Spool{Dir: setup.Dir, Capacity: spoolCapacity}, parsing: make(chan struct{}, maxParsing), opened: make(streams),
 	}
 	g.routes = newRoutes(setup, &secret.Issuers{Inputs: secret.FromLauncher(setup.Variables, dial), Client: network.OwnClient(), Dir: setup.Dir})

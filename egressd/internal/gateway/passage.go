@@ -18,9 +18,10 @@ type passage struct {
 	caller string
 	target canonical.Target
 
-	hops    []upstream.Hop // nil until the name has its permit
-	current atomic.Int32   // the hop to try first, which has had its permit
-	used    atomic.Bool    // a request has gone under that permit
+	hops    []upstream.Hop    // nil until the name has its permit
+	name    vocabulary.Repeat // how that permit is asked about again
+	current atomic.Int32      // the hop to try first
+	used    atomic.Bool       // something has gone over that hop
 }
 
 func (p *passage) act(action string) vocabulary.Act {
@@ -35,65 +36,84 @@ func (p *passage) connectAct(hop upstream.Hop) vocabulary.Act {
 	return act
 }
 
-// open asks about the name, only then resolves it, and asks about its addresses until one is permitted.
-// It connects to nothing: a server hears of the box only with a permitted request.
+// open asks about the name, and only then resolves it. It connects to nothing: a server hears of the box
+// only with a permitted request.
 func (g *Gateway) open(ctx context.Context, p *passage, scheme string) error {
 	if why := upstream.NameFloor(p.target.Host); why != "" {
 		return g.refuse(ctx, p.act(vocabulary.NetConnect), addressFloor, why)
 	}
-	if err := g.admit(ctx, p.act(vocabulary.NetConnect)); err != nil {
+	verdict, err := g.admit(ctx, p.act(vocabulary.NetConnect))
+	if err != nil {
 		return err
 	}
 	hops, err := g.network.Resolve(ctx, scheme, p.target)
 	if err != nil {
 		return fmt.Errorf("cannot reach %s: %w", p.target, err)
 	}
-	first, err := g.admitHop(ctx, p, hops, 0)
-	if err == nil {
-		p.hops = hops
-		p.current.Store(int32(first))
-	}
+	p.hops, p.name = hops, ongoing(verdict)
+	first, err := g.firstHop(ctx, p, 0, func(int) (bool, error) { return false, nil })
+	p.current.Store(int32(first))
 	return err
 }
 
-func (g *Gateway) admit(ctx context.Context, act vocabulary.Act) error {
-	permits, err := g.ask(ctx, act)
-	if err != nil {
-		return err
+func (g *Gateway) admit(ctx context.Context, act vocabulary.Act) (vocabulary.Verdict, error) {
+	verdicts, denied := g.mediator.AskAgain(ctx, []vocabulary.Act{act}, nil)
+	if denied >= 0 {
+		return verdicts[0], denial(&act, verdicts[0])
 	}
-	if err := g.mediator.Report(bus.Happened(permits[0], vocabulary.Output{})); err != nil {
-		return unrecorded(err)
+	if err := g.mediator.Report(bus.Happened(verdicts[0], vocabulary.Output{})); err != nil {
+		return verdicts[0], unrecorded(err)
 	}
-	return nil
+	return verdicts[0], nil
 }
 
-// admitHop returns the first permitted hop at or after from, or else the first refusal.
-func (g *Gateway) admitHop(ctx context.Context, p *passage, hops []upstream.Hop, from int) (index int, refused error) {
-	for index = from; index < len(hops); index++ {
-		var err error
-		if hop := hops[index]; !hop.Address.IsValid() {
-			return index, nil // the name was all that there is to judge
-		} else if why := upstream.AddressFloor(hop.Host, hop.Address); why != "" {
-			err = g.refuse(ctx, p.connectAct(hop), addressFloor, why)
-		} else if err = g.admit(ctx, p.connectAct(hop)); err == nil {
-			return index, nil
+// firstHop calls ask for each hop at or after from that is above the floors, for as long as it says that only
+// the address was refused. If all are refused, the error is the first refusal.
+func (g *Gateway) firstHop(ctx context.Context, p *passage, from int, ask func(hop int) (byAddress bool, err error)) (int, error) {
+	var first error
+	for index := from; index < len(p.hops); index++ {
+		hop := p.hops[index]
+		if why := upstream.AddressFloor(hop.Host, hop.Address); why != "" {
+			first = cmp.Or(first, g.refuse(ctx, p.connectAct(hop), addressFloor, why))
+		} else if byAddress, err := ask(index); byAddress {
+			first = cmp.Or(first, err)
+		} else {
+			return index, err
 		}
-		refused = cmp.Or(refused, err)
 	}
-	return 0, cmp.Or(refused, errors.New(p.target.Host+" has no address"))
+	return 0, cmp.Or(first, errors.New(p.target.Host+" has no address"))
 }
 
-// overHops calls try with the hop at index, and with each further permitted one while none answers.
-func (g *Gateway) overHops(ctx context.Context, p *passage, index int, try func(upstream.Hop) error) error {
-	first := try(p.hops[index])
-	for err := first; ; err = try(p.hops[index]) {
+// askOver decides an act together with the address that it would go to.
+func (g *Gateway) askOver(ctx context.Context, p *passage, act vocabulary.Act) (granted *permit, err error) {
+	current, used := int(p.current.Load()), p.used.Load()
+	_, err = g.firstHop(ctx, p, current, func(hop int) (byAddress bool, err error) {
+		granted, byAddress, err = g.askAt(ctx, p, hop, used && hop == current, act)
+		return byAddress, err
+	})
+	return granted, err
+}
+
+// overHops calls try with the permit's hop, and with each further permitted one while none answers.
+func (g *Gateway) overHops(ctx context.Context, granted *permit, try func(upstream.Hop) error) error {
+	p := granted.passage
+	first := try(p.hops[granted.hop()])
+	for err := first; ; err = try(p.hops[granted.hop()]) {
 		if err == nil {
-			p.current.Store(int32(index))
+			p.current.Store(int32(granted.hop()))
+			p.used.Store(true)
 		}
 		if _, unreachable := errors.AsType[upstream.UnreachableError](err); !unreachable {
 			return err
 		}
-		if index, err = g.admitHop(ctx, p, p.hops, index+1); err != nil {
+		_, err = g.firstHop(ctx, p, granted.hop()+1, func(hop int) (bool, error) {
+			verdict, err := g.admit(ctx, p.connectAct(p.hops[hop]))
+			if err == nil {
+				granted.address.Store(&address{hop, ongoing(verdict)})
+			}
+			return err != nil, err
+		})
+		if err != nil {
 			return first
 		}
 	}

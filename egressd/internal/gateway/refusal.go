@@ -28,20 +28,15 @@ type refusal struct {
 
 func (r refusal) Error() string { return r.text }
 
-// ask returns the permits of all the acts, or a refusal.
-func (g *Gateway) ask(ctx context.Context, acts ...vocabulary.Act) ([]vocabulary.Verdict, error) {
-	verdicts, denied := g.mediator.AskAll(ctx, acts)
-	if denied >= 0 {
-		return nil, refusal{vocabulary.Denial(&acts[denied], verdicts[denied]), verdicts[denied].RetryAfter}
-	}
-	return verdicts, nil
+func denial(act *vocabulary.Act, verdict vocabulary.Verdict) error {
+	return refusal{vocabulary.Denial(act, verdict), verdict.RetryAfter}
 }
 
 // refuse records an act that no rule could permit.
 func (g *Gateway) refuse(ctx context.Context, act vocabulary.Act, floor, why string) error {
 	act.Floor, act.FloorWhy = floor, why
-	g.mediator.AskAll(ctx, []vocabulary.Act{act})
-	return refusal{text: vocabulary.Denial(&act, vocabulary.Verdict{Cause: vocabulary.Enforcement, Rules: []string{floor}, Description: why})}
+	g.mediator.AskAgain(ctx, []vocabulary.Act{act}, nil)
+	return denial(&act, vocabulary.Verdict{Cause: vocabulary.Enforcement, Rules: []string{floor}, Description: why})
 }
 
 // unrecorded is the refusal of a result whose outcome the history may lack.

@@ -18,12 +18,15 @@ import (
 // A reply that states a length up to this is scrubbed whole, and given its new length.
 const smallReply = 64 << 10
 
+// readsReply reports whether the gateway or mcpd must see what the reply says, so that it cannot stay compressed.
+func (x *exchange) readsReply() bool { return len(x.secrets) > 0 || x.route.server != "" }
+
 // clean makes a server's reply fit for the box, or closes it.
 func (x *exchange) clean(reply *http.Response) (*http.Response, error) {
 	err := checkUpgrade(reply, x.webSocket)
 	dropHopByHop(reply.Header)
 	reply.Header.Del(refusedHeader) // only the gateway refuses
-	if err == nil && len(x.secrets) > 0 {
+	if err == nil && x.readsReply() {
 		set := x.secrets.spellings()
 		set.Header(reply.Header)
 		if reply.StatusCode != http.StatusSwitchingProtocols && reply.ContentLength != 0 && reply.Request.Method != http.MethodHead {
@@ -126,6 +129,9 @@ func deliver(w http.ResponseWriter, reply *http.Response) {
 		if length -= int64(n); err == io.EOF {
 			break
 		} else if err != nil {
+			if reply.Trailer = refusedCall(reply, err); reply.Trailer != nil {
+				break
+			}
 			panic(http.ErrAbortHandler) // so that the client does not take a part for the whole
 		} else if length != 0 {
 			_ = client.Flush()

@@ -4,26 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/net/http/httpguts"
 
 	"boxwood/bus"
-	"boxwood/egressd/internal/fields"
 	"boxwood/egressd/internal/spool"
 	"boxwood/services/canonical"
 	"boxwood/services/vocabulary"
 )
 
 const (
-	// A body up to this size is read before the decision, so that a slow client holds no budget.
-	smallBody = 256 << 10
-	// A body up to this size is kept when its secret rotates, so that it can be sent again after a 401.
-	resendableBody = 32 << 20
 	maxPathBytes   = 16 << 10
 	maxMethodBytes = 32
 
@@ -40,10 +33,11 @@ type exchange struct {
 
 	act       vocabulary.Act
 	request   *http.Request // without the secret
-	held      *spool.Body   // nil when the body streams
+	held      *spool.Body   // the body, or the start of one that streams
+	rest      sender        // nil when held is all
 	webSocket bool
 
-	hop        int
+	permit     *permit
 	credential bus.Credential
 }
 
@@ -116,7 +110,7 @@ func (x *exchange) headerFor(sent http.Header) http.Header {
 	if _, named := header["User-Agent"]; !named {
 		header.Set("User-Agent", "") // else net/http adds its own
 	}
-	if len(x.secrets) > 0 {
+	if x.readsReply() {
 		header.Set("Accept-Encoding", "identity")
 		header.Del("Grpc-Accept-Encoding")
 	}
@@ -152,58 +146,4 @@ func (x *exchange) checkSecret() error {
 		return x.route.secret.Check(x.request)
 	}
 	return nil
-}
-
-// readBody learns the body's true length and its fields. A large body that neither needs is left to stream.
-func (x *exchange) readBody(r *http.Request) (err error) {
-	declared, binding := fields.Set(x.route.Fields), x.route.secret
-	parse, limit := declared.NeedsBody(x.request.Header), int64(maxSpooled)
-	if parse {
-		limit = fields.MaxBodyBytes
-	}
-	hold := parse || r.ContentLength <= smallBody || len(r.Trailer) > 0 ||
-		binding != nil && (binding.NeedsBody(x.request) || binding.Rotates() && r.ContentLength <= resendableBody)
-	switch {
-	case !hold:
-		x.request.Body, x.request.ContentLength = io.NopCloser(r.Body), r.ContentLength
-	case r.ContentLength > limit:
-		return spool.TooLargeError{Limit: limit}
-	default:
-		if x.held, err = x.spool.Hold(r.Body, limit); err != nil {
-			return err
-		}
-		x.act.Input.BodyBytes = x.held.Size()
-		x.request.Trailer = r.Trailer
-	}
-	if !parse {
-		return x.readFields(&x.act, x.request.Header, nil)
-	}
-	x.parsing <- struct{}{}
-	defer func() { <-x.parsing }()
-	body := make([]byte, x.held.Size())
-	if _, err := io.ReadFull(x.held.Open(), body); err != nil {
-		return err
-	}
-	return x.readFields(&x.act, x.request.Header, body)
-}
-
-func (x *exchange) readFields(act *vocabulary.Act, header http.Header, body []byte) error {
-	values, err := fields.Set(x.route.Fields).Read(header, x.request.URL.RawQuery, body)
-	if len(values) > 0 {
-		act.Input.Fields, err = json.Marshal(values, json.Deterministic(true))
-	}
-	return err
-}
-
-// withBody gives a request a body that can be read more than once.
-func withBody(r *http.Request, body *spool.Body) {
-	if r.ContentLength = body.Size(); r.ContentLength == 0 {
-		r.Body, r.Trailer = nil, nil
-		return
-	}
-	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(body.Open()), nil }
-	r.Body, _ = r.GetBody()
-	if len(r.Trailer) > 0 {
-		r.ContentLength = -1 // HTTP/1.1 has trailers only after chunks
-	}
 }

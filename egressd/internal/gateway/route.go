@@ -99,6 +99,9 @@ func (g *Gateway) secretsOf(target canonical.Target) (all secrets) {
 type secrets []*secret.Binding
 
 func (all secrets) spellings() (set scrub.Set) {
+	if len(all) == 1 {
+		return all[0].Spellings()
+	}
 	for _, binding := range all {
 		set = set.Union(binding.Spellings())
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"time"
 
@@ -15,25 +16,39 @@ import (
 	"boxwood/services/vocabulary"
 )
 
-// tunnel opens a stream that the gateway cannot read, which takes a permit of its own.
-func (g *Gateway) tunnel(ctx context.Context, p *passage) (server net.Conn, err error) {
-	permits, err := g.ask(ctx, p.act(vocabulary.NetTunnel))
-	if err != nil {
+// tunnel is a stream that the gateway cannot read, which takes a permit of its own.
+type tunnel struct {
+	server net.Conn
+	permit *permit
+}
+
+func (g *Gateway) openTunnel(ctx context.Context, p *passage) (t *tunnel, err error) {
+	t = &tunnel{}
+	if t.permit, err = g.askOver(ctx, p, p.act(vocabulary.NetTunnel)); err != nil {
 		return nil, err
 	}
-	err = g.overHops(ctx, p, int(p.current.Load()), func(hop upstream.Hop) (err error) {
-		server, err = g.network.Open(ctx, hop)
+	err = g.overHops(ctx, t.permit, func(hop upstream.Hop) (err error) {
+		t.server, err = g.network.Open(ctx, hop)
 		return err
 	})
 	if err != nil {
-		_ = g.mediator.Report(bus.NotDone(permits[0])) // there is no result to withhold
+		_ = t.permit.end(bus.NotDone) // there is no result to withhold
 		return nil, fmt.Errorf("cannot reach %s: %w", p.target, err)
 	}
-	if err := g.mediator.Report(bus.Happened(permits[0], vocabulary.Output{})); err != nil {
-		server.Close()
-		return nil, unrecorded(err)
+	if err := t.permit.end(happened(0)); err != nil {
+		t.server.Close()
+		return nil, err
 	}
-	return server, nil
+	return t, nil
+}
+
+// relay returns when both sides have ended, or the permit no longer stands. It closes both.
+func (t *tunnel) relay(ctx context.Context, client net.Conn) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	connect.RelayWith(client, t.server, func(server io.Writer, client io.Reader) error {
+		return checked(client)(ctx, t.permit.flow(), server)
+	})
 }
 
 // Forward makes each connection to a [tunnel] table's port a tunnel, until the listener is closed.
@@ -53,8 +68,8 @@ func (g *Gateway) Forward(listener net.Listener, table config.Tunnel) error {
 			if g.open(ctx, p, "https") != nil {
 				return
 			}
-			if server, err := g.tunnel(ctx, p); err == nil {
-				connect.Relay(client, server)
+			if t, err := g.openTunnel(ctx, p); err == nil {
+				t.relay(ctx, client)
 			}
 		}()
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/gobwas/ws"
 	"github.com/gobwas/ws/wsutil"
 
+	"boxwood/bus"
 	"boxwood/egressd/internal/fields"
 	"boxwood/egressd/internal/scrub"
 )
@@ -147,21 +148,20 @@ func (c *conversation) decide(ctx context.Context, frame ws.Frame, message []byt
 	if err := c.readFields(&act, http.Header{"Content-Type": {"application/json"}}, message); err != nil {
 		return c.refuse(ctx, act, requestFloor, err.Error())
 	}
-	c.hop = int(c.passage.current.Load())
-	permits, err := c.askOver(ctx, act)
+	granted, _, err := c.askAt(ctx, c.passage, c.permit.hop(), true, act)
 	if err != nil {
 		return err
 	}
-	if permits[len(permits)-1].Watched {
+	if granted.verdict().Watched {
 		err = c.sendMuted(frame)
 		defer c.agent.writing.Unlock()
 	} else {
 		err = c.toServer(frame)
 	}
 	if err != nil {
-		return errors.Join(err, c.report(permits, true, 0))
+		return errors.Join(err, granted.end(bus.Unsure))
 	}
-	return c.report(permits, true, http.StatusSwitchingProtocols)
+	return granted.end(happened(http.StatusSwitchingProtocols))
 }
 
 // sendMuted returns with the way to the agent locked, so that an answer waits for its message's outcome.

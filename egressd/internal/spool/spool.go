@@ -41,7 +41,7 @@ type Body struct {
 // Hold reads r to its end.
 func (s *Spool) Hold(r io.Reader, limit int64) (*Body, error) {
 	b := &Body{spool: s}
-	_, err := io.Copy(b, io.LimitReader(r, limit+1))
+	err := b.fill(io.LimitReader(r, limit+1))
 	if err == nil && b.size > limit {
 		err = TooLargeError{limit}
 	}
@@ -52,33 +52,39 @@ func (s *Spool) Hold(r io.Reader, limit int64) (*Body, error) {
 	return b, nil
 }
 
-func (b *Body) Write(p []byte) (int, error) {
-	b.size += int64(len(p))
-	if b.spool.used.Add(int64(len(p))) > b.spool.Capacity {
-		return 0, ErrFull
+func (b *Body) fill(r io.Reader) (err error) {
+	start, err := io.ReadAll(io.LimitReader(r, inMemory+1))
+	if err != nil {
+		return err
 	}
-	if b.size <= inMemory {
-		b.small = append(b.small, p...)
-		return len(p), nil
+	if len(start) <= inMemory {
+		b.small = start
+		return b.reserve(len(start))
 	}
-	if b.file == nil {
-		if err := b.moveToFile(); err != nil {
-			return 0, fmt.Errorf("cannot spool the body: %w", err)
-		}
+	if b.file, err = os.CreateTemp(b.spool.Dir, "body-"); err == nil {
+		err = os.Remove(b.file.Name())
 	}
-	return b.file.Write(p)
+	if err != nil {
+		return fmt.Errorf("cannot spool the body: %w", err)
+	}
+	_, err = io.Copy(fileWriter{b}, io.MultiReader(bytes.NewReader(start), r))
+	return err
 }
 
-func (b *Body) moveToFile() (err error) {
-	if b.file, err = os.CreateTemp(b.spool.Dir, "body-"); err != nil {
-		return err
+func (b *Body) reserve(size int) error {
+	if b.size += int64(size); b.spool.used.Add(int64(size)) > b.spool.Capacity {
+		return ErrFull
 	}
-	if err = os.Remove(b.file.Name()); err != nil {
-		return err
+	return nil
+}
+
+type fileWriter struct{ body *Body }
+
+func (w fileWriter) Write(p []byte) (int, error) {
+	if err := w.body.reserve(len(p)); err != nil {
+		return 0, err
 	}
-	_, err = b.file.Write(b.small)
-	b.small = nil
-	return err
+	return w.body.file.Write(p)
 }
 
 // Size returns the body's length.

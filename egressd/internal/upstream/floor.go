@@ -35,7 +35,7 @@ func NameFloor(host string) string {
 	return ""
 }
 
-// AddressFloor returns why no permit reaches an address under this name, or "".
+// AddressFloor returns why no permit reaches an address under this name, or "". One that is not valid passes.
 func AddressFloor(host string, address netip.Addr) string {
 	address = address.Unmap().WithZone("")
 	judged := address

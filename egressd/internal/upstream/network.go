@@ -118,11 +118,13 @@ func (n *Network) Open(ctx context.Context, hop Hop) (net.Conn, error) {
 	}
 	port, speaksHTTP := map[string]string{"http": "80", "https": "443"}[company.Scheme]
 	if !speaksHTTP {
-		socks, err := proxy.FromURL(company, &net.Dialer{Timeout: connectTimeout})
+		socks, err := proxy.FromURL(company, proxy.Direct)
 		if err != nil {
 			return nil, err
 		}
-		return socks.Dial("tcp", hop.String())
+		ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+		defer cancel()
+		return socks.(proxy.ContextDialer).DialContext(ctx, "tcp", hop.String())
 	}
 	conn, err := n.Dial(ctx, "tcp", net.JoinHostPort(company.Hostname(), cmp.Or(company.Port(), port)))
 	if err != nil {

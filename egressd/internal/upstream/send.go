@@ -23,9 +23,16 @@ const (
 var ErrStale = errors.New("the server closed a kept connection without a reply")
 
 // attempt follows one request through net/http, which would otherwise resend it unasked.
-type attempt struct {
-	connected    atomic.Bool
-	triedOnHTTP1 atomic.Bool
+type attempt struct{ conn atomic.Pointer[net.Conn] }
+
+// triedOnHTTP1 leaves out HTTP/2, which is resent only when the server says that it did not act on the stream.
+func (a *attempt) triedOnHTTP1() bool {
+	conn := a.conn.Load()
+	if conn == nil {
+		return false
+	}
+	secure, ok := (*conn).(*tls.Conn)
+	return !ok || secure.ConnectionState().NegotiatedProtocol != "h2"
 }
 
 type attemptKey struct{}
@@ -35,15 +42,10 @@ type attemptKey struct{}
 func (n *Network) Send(hop Hop, r *http.Request) (reply *http.Response, maybeSent bool, err error) {
 	a := &attempt{}
 	ctx := httptrace.WithClientTrace(context.WithValue(r.Context(), attemptKey{}, a), &httptrace.ClientTrace{
-		GotConn: func(info httptrace.GotConnInfo) {
-			a.connected.Store(true)
-			// HTTP/2 is resent only when the server says that it did not act on the stream.
-			secure, ok := info.Conn.(*tls.Conn)
-			a.triedOnHTTP1.Store(!ok || secure.ConnectionState().NegotiatedProtocol != "h2")
-		},
+		GotConn: func(info httptrace.GotConnInfo) { a.conn.Store(&info.Conn) },
 	})
 	reply, err = n.pool(hop).RoundTrip(r.WithContext(ctx))
-	return reply, a.connected.Load(), err
+	return reply, a.conn.Load() != nil, err
 }
 
 func (n *Network) pool(hop Hop) *http.Transport {
@@ -53,7 +55,7 @@ func (n *Network) pool(hop Hop) *http.Transport {
 	transport := &http.Transport{
 		// net/http calls Proxy before each try, which makes it the place to stop a second one.
 		Proxy: func(r *http.Request) (*url.URL, error) {
-			if r.Context().Value(attemptKey{}).(*attempt).triedOnHTTP1.Load() {
+			if r.Context().Value(attemptKey{}).(*attempt).triedOnHTTP1() {
 				return nil, ErrStale
 			}
 			return hop.Proxy, nil

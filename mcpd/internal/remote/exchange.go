@@ -1,14 +1,12 @@
 package remote
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"mime"
-	"net"
 	"net/http"
 	"strings"
 
@@ -25,8 +23,7 @@ type exchange struct {
 	hasSession bool
 	caller     string
 	request    *http.Request
-	back       net.Conn
-	replies    *bufio.Reader
+	back       backSocket
 
 	call       *session.Call // the relayed request, if the frame is one
 	gaveUp     chan []byte

@@ -1,21 +1,13 @@
-// Package remote decides the exchanges with Streamable HTTP servers. egressd hands over each one as two
+// Package remote decides the exchanges with Streamable HTTP servers. egressd hands over lines of two
 // sockets: on the front it sends the agent's request, and on the back it takes requests for the server.
 package remote
 
 import (
-	"bufio"
-	"context"
-	"io"
-	"net/http"
-	"os"
-
 	lru "github.com/hashicorp/golang-lru/v2"
-	"github.com/mark3labs/mcp-go/mcp"
 
 	"boxwood/bus"
 	"boxwood/mcpd/internal/decide"
 	"boxwood/mcpd/internal/session"
-	"boxwood/services/httpwire"
 	"boxwood/services/link"
 )
 
@@ -43,57 +35,17 @@ func New(declared []bus.MCPServer, policy *decide.Policy) *Servers {
 	return s
 }
 
-// Serve handles each exchange that egressd sends on conn.
+// Serve handles each line that egressd sends on conn.
 func (s *Servers) Serve(conn *link.Conn) {
 	defer conn.Close()
 	for {
-		var handed bus.RemoteExchange
+		var handed bus.RemoteLine
 		files, err := conn.Receive(&handed)
 		if err != nil {
 			return
 		}
-		go s.serve(handed, files)
+		go s.serveLine(handed, files)
 	}
-}
-
-func (s *Servers) serve(handed bus.RemoteExchange, files []*os.File) {
-	defer link.CloseAll(files)
-	if len(files) != 2 || s.byName[handed.Server] == nil {
-		return
-	}
-	front, err := link.FromFile(files[0])
-	if err != nil {
-		return
-	}
-	defer front.Close()
-	back, err := link.FromFile(files[1])
-	if err != nil {
-		return
-	}
-	defer back.Close()
-
-	request, err := http.ReadRequest(bufio.NewReader(front))
-	if err != nil {
-		return
-	}
-	id := request.Header.Get(mcp.HeaderSessionID)
-	x := &exchange{
-		session: s.session(handed.Server, id), hasSession: id != "", caller: handed.Caller,
-		request: request, back: back, replies: bufio.NewReader(back), gaveUp: make(chan []byte, 1),
-	}
-	body, bodyErr := readFrame(request.Body, request.ContentLength)
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	go func() {
-		// The front closes when the agent hangs up.
-		_, _ = io.Copy(io.Discard, front)
-		cancel()
-		back.Close()
-	}()
-	response := x.respond(ctx, body, bodyErr)
-	response.Request = request
-	_ = httpwire.WriteResponse(front, response) // the agent may be gone
-	x.finish()
 }
 
 // session is shared by the exchanges that name it. With no id, each exchange has its own, because the

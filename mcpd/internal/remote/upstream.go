@@ -26,14 +26,7 @@ func (x *exchange) roundTrip(header http.Header, body []byte) (*http.Response, e
 		header.Set("User-Agent", "") // else Write adds Go's
 	}
 	header.Del("Expect")
-	if err := request.Write(x.back); err != nil {
-		return nil, errUnreachable
-	}
-	response, err := http.ReadResponse(x.replies, request)
-	if err != nil {
-		return nil, errUnreachable
-	}
-	return response, nil
+	return x.back.roundTrip(request)
 }
 
 var errUnreachable = errors.New("the connection ended with no answer")
@@ -102,13 +95,13 @@ func (x *exchange) fail(cause error) []byte {
 // GiveUp implements session.Peer. Closing its stream is how a request is cancelled over HTTP.
 func (x *exchange) GiveUp(_ jsontext.Value, answer []byte) {
 	x.gaveUp <- answer
-	x.back.Close()
+	x.back.hangUp()
 }
 
 // ToServer implements session.Peer, for a frame that goes ahead of the agent's or in its place. Its
 // answer can come only in this reply, so it always returns an error, which counts if none came.
 func (x *exchange) ToServer(ctx context.Context, data []byte) error {
-	defer context.AfterFunc(ctx, func() { x.back.Close() })()
+	defer context.AfterFunc(ctx, x.back.hangUp)()
 	header := x.request.Header.Clone()
 	for name := range header {
 		if name == mcp.HeaderName || strings.HasPrefix(name, mcp.HeaderParamPrefix) {

@@ -7,13 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"boxwood/bus"
 	"boxwood/mcpd/internal/decide"
@@ -33,24 +30,6 @@ type Aliases struct {
 // New serves those of the servers that have an alias.
 func New(daemon *bus.Daemon, servers []bus.MCPServer, policy *decide.Policy) *Aliases {
 	return &Aliases{daemon, servers, policy}
-}
-
-// Serve answers the forwarder's calls until the listener fails. The launcher then starts mcpd afresh.
-func (a *Aliases) Serve(socket *os.File) error {
-	listener, err := net.FileListener(socket)
-	if err != nil {
-		return err
-	}
-	for {
-		conn, err := listener.(*net.UnixListener).AcceptUnix()
-		if errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) {
-			time.Sleep(50 * time.Millisecond) // the caller waits until another has finished
-			continue
-		} else if err != nil {
-			return err
-		}
-		go a.Answer(&link.Conn{UnixConn: conn})
-	}
 }
 
 // Answer serves one call of an alias.
