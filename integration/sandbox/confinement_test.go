@@ -160,6 +160,16 @@ func TestTheOperatorsOtherDescriptorsStayOutside(t *testing.T) {
 	table{"descriptor:2": works, "descriptor:40": refused}.check(t, b, boxtest.Start(t, command).Wait())
 }
 
+func TestTheAgentsTimersAreAsExactAsTheOperators(t *testing.T) {
+	linuxOnly(t)
+	t.Parallel()
+	usual, err := os.ReadFile("/proc/self/timerslack_ns")
+	boxtest.Must(t, err)
+	b := boxtest.New(t, "")
+	b.Configure(`command = ["cat", "/proc/self/timerslack_ns"]`)
+	b.Run().Want(0, string(usual))
+}
+
 func TestRootWorksInAnotherUsersTree(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("only root can give a tree away")

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"os/exec"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -17,19 +16,27 @@ func errnoOf(_, _ uintptr, errno syscall.Errno) error {
 	return nil // the call got as far as its arguments
 }
 
+// forkInto counts a child that was made, even if it could not execute its program.
+func forkInto(namespace uintptr) func(string) error {
+	return func(string) error {
+		_, err := syscall.ForkExec("/absent", nil, &syscall.ProcAttr{Sys: &syscall.SysProcAttr{Cloneflags: namespace}})
+		if err == syscall.ENOENT {
+			return nil
+		}
+		return err
+	}
+}
+
 // kernelRefusals hold in every Linux sandbox.
 var kernelRefusals = table{
-	"namespace": refused, "mount": refused, "capability": refused, "keyring": refused, "ring": refused,
+	"namespace": refused, "pid-namespace": refused, "mount": refused, "capability": refused, "keyring": refused, "ring": refused,
 	"packet-socket": refused, "vsock-socket": refused, "trace-init": refused,
 }
 
 func init() {
 	maps.Copy(verbs, map[string]func(string) error{
-		"namespace": func(string) error {
-			command := exec.Command(self, "nothing")
-			command.SysProcAttr = &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWUSER}
-			return command.Run()
-		},
+		"namespace":     forkInto(unix.CLONE_NEWUSER),
+		"pid-namespace": forkInto(unix.CLONE_NEWPID),
 		"mount":         func(string) error { return second(unix.Fsopen("tmpfs", 0)) },
 		"keyring":       func(string) error { return errnoOf(unix.Syscall(unix.SYS_KEYCTL, ^uintptr(0), 0, 0)) },
 		"ring":          func(string) error { return errnoOf(unix.Syscall(unix.SYS_IO_URING_SETUP, 0, 0, 0)) },

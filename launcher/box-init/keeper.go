@@ -14,11 +14,12 @@ type keeper struct {
 	platform
 	mu       sync.Mutex
 	children map[int]*link.Conn
+	ended    map[int]syscall.WaitStatus
 	forked   chan struct{}
 }
 
 func keep(launcher *link.Conn) {
-	k := &keeper{children: map[int]*link.Conn{}, forked: make(chan struct{}, 1)}
+	k := &keeper{children: map[int]*link.Conn{}, ended: map[int]syscall.WaitStatus{}, forked: make(chan struct{}, 1)}
 	k.begin()
 	defer k.end()
 	go k.reap()
@@ -41,6 +42,14 @@ func (k *keeper) serve(request protocol.Request, socket *os.File) {
 	if err != nil {
 		return
 	}
+	if request.Direct {
+		if _, pid := launch(conn); pid != 0 {
+			k.adopt(pid, conn)
+			return
+		}
+		conn.Close()
+		return
+	}
 	defer conn.Close()
 	var file *os.File
 	switch {
@@ -60,10 +69,8 @@ func (k *keeper) serve(request protocol.Request, socket *os.File) {
 }
 
 func (k *keeper) fork(socket *os.File) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
 	pid, forkErr := syscall.ForkExec(ownProgram(), []string{"box-init", protocol.Sandbox}, &syscall.ProcAttr{
-		Env: os.Environ(), Files: []uintptr{0, 1, 2, 0, 0, socket.Fd()}, Sys: sandboxAttributes(),
+		Env: os.Environ(), Files: []uintptr{0, 1, 2, socket.Fd()}, Sys: sandboxAttributes(),
 	})
 	conn, err := link.FromFile(socket)
 	if err != nil {
@@ -74,7 +81,15 @@ func (k *keeper) fork(socket *os.File) {
 		conn.Close()
 		return
 	}
+	k.adopt(pid, conn)
+}
+
+// adopt has a child's end reported on conn.
+func (k *keeper) adopt(pid int, conn *link.Conn) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	k.children[pid] = conn
+	k.settle(pid)
 	select {
 	case k.forked <- struct{}{}:
 	default:
@@ -84,18 +99,26 @@ func (k *keeper) fork(socket *os.File) {
 func (k *keeper) reap() {
 	for {
 		var status syscall.WaitStatus
-		pid, err := syscall.Wait4(-1, &status, 0, nil)
-		if err == syscall.ECHILD {
+		switch pid, err := syscall.Wait4(-1, &status, 0, nil); err {
+		case syscall.ECHILD:
 			<-k.forked
+		case nil:
+			k.mu.Lock()
+			k.ended[pid] = status
+			k.settle(pid)
+			k.mu.Unlock()
 		}
-		k.mu.Lock()
-		conn := k.children[pid]
+	}
+}
+
+// settle reports a child that has both ended and been adopted, which can happen in either order.
+func (k *keeper) settle(pid int) {
+	conn := k.children[pid]
+	if status, ended := k.ended[pid]; ended && conn != nil {
 		delete(k.children, pid)
-		k.mu.Unlock()
-		if conn != nil {
-			reportExit(conn, status)
-			conn.Close()
-		}
+		delete(k.ended, pid)
+		reportExit(conn, status)
+		conn.Close()
 	}
 }
 

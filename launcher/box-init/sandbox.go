@@ -19,44 +19,48 @@ type program struct {
 	protocol.Start
 	launcher *link.Conn
 	files    []*os.File
-	mounts   int // its mount namespace
+	jailed
 }
 
-// runSandbox starts a program on a thread that is confined for it and then ends. The other threads stay
-// outside, to pass on signals and to wait.
+// runSandbox is the parent of one sandbox's program, which passes on signals and waits.
 func runSandbox(launcher *link.Conn) {
-	p := &program{launcher: launcher}
-	var err error
-	if p.files, err = launcher.Receive(&p.Start); err != nil {
-		return
-	}
 	for number := range protocol.LinkDescriptor {
 		syscall.CloseOnExec(number)
 	}
-	started := make(chan int)
-	start := func() {
+	if err := guard(); err != nil {
+		reply(launcher, err)
+	} else if p, pid := launch(launcher); pid != 0 {
+		go p.obey(pid)
+		p.wait(pid)
+	}
+}
+
+// launch starts the program that the launcher names, on a thread that is confined for it and then ends.
+// It tells the launcher how that went. After a failure, pid is 0.
+func launch(launcher *link.Conn) (p *program, pid int) {
+	p = &program{launcher: launcher}
+	var err error
+	if p.files, err = launcher.Receive(&p.Start); err != nil {
+		return p, 0
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
 		runtime.LockOSThread()
-		pid, err := p.start()
-		if err != nil {
-			reply(launcher, err)
-			os.Exit(1)
-		}
-		started <- pid
-	}
-	if p.replacesInit() {
-		start() // the kernel executes soonest from the main thread
-	}
-	go start()
-	guard()
-	pid := <-started
+		pid, err = p.start()
+	}()
+	<-done
 	link.CloseAll(p.files)
-	go p.obey(pid)
-	p.wait(pid)
+	if err != nil {
+		reply(launcher, err)
+		return p, 0
+	}
+	_ = launcher.Send(protocol.Reply{Pid: p.leader()}) // if the launcher is gone, so is the box
+	return p, pid
 }
 
 func (p *program) start() (int, error) {
-	leader, err := p.confine()
-	if err != nil {
+	if err := p.confine(); err != nil {
 		return 0, err
 	}
 	if p.Umask != nil {
@@ -68,11 +72,11 @@ func (p *program) start() (int, error) {
 	if err := syscall.Chdir(string(p.Dir)); err != nil {
 		return 0, fmt.Errorf("entering %s: %w", p.Dir, err)
 	}
-	pid, err := p.execute(leader)
+	pid, err := p.execute()
 	if err != nil {
 		return 0, fmt.Errorf("running %s: %w%s", p.Path, err, hints[err])
 	}
-	return pid, p.launcher.Send(protocol.Reply{Pid: leader})
+	return pid, nil
 }
 
 var hints = map[error]string{
@@ -81,8 +85,9 @@ var hints = map[error]string{
 }
 
 // fork starts the program in a process group of its own.
-func (p *program) fork(path string, args []string) (int, error) {
-	attr := &syscall.ProcAttr{Env: p.Env, Sys: &syscall.SysProcAttr{Setpgid: true}}
+func (p *program) fork(path string, args []string, system syscall.SysProcAttr) (int, error) {
+	system.Setpgid = true
+	attr := &syscall.ProcAttr{Env: p.Env, Sys: &system}
 	const closed = math.MaxUint
 	attr.Files = slices.Repeat([]uintptr{closed}, slices.Max(append(p.Numbers, 2))+1)
 	for i, number := range p.Numbers {

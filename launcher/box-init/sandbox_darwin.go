@@ -11,22 +11,24 @@ import (
 	"boxwood/services/sandbox"
 )
 
+type jailed struct{}
+
 // confine leaves the confinement to sandbox-exec, which applies the profile or runs nothing.
-func (p *program) confine() (int, error) { return os.Getpid(), nil }
+func (p *program) confine() error { return nil }
 
-// replacesInit is never true: each program needs its watchdog.
-func (p *program) replacesInit() bool { return false }
+// leader is the program's watchdog.
+func (p *program) leader() int { return os.Getpid() }
 
-func (p *program) execute(int) (int, error) {
+func (p *program) execute() (int, error) {
 	const launcher = "/usr/bin/sandbox-exec"
-	return p.fork(launcher, slices.Concat([]string{launcher, "-p", p.Seatbelt, string(p.Path)}, p.Args[1:]))
+	return p.fork(launcher, slices.Concat([]string{launcher, "-p", p.Seatbelt, string(p.Path)}, p.Args[1:]), syscall.SysProcAttr{})
 }
 
 // remount is never ordered: macOS has no file gate.
 func (p *program) remount([]sandbox.Served) {}
 
 // guard has nothing to do: the profile lets the program signal only its own sandbox.
-func guard() {}
+func guard() error { return nil }
 
 // awaitOrphans keeps the watchdog alive while the program's process group is.
 func awaitOrphans(group int) {

@@ -6,59 +6,52 @@ import (
 	"os/signal"
 	"runtime"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
-	"boxwood/launcher/internal/space/protocol"
 	"boxwood/services/sandbox"
 	"boxwood/services/sandbox/jail"
 )
 
-// confine confines the thread, and returns this process's pid outside the box.
-func (p *program) confine() (int, error) {
-	self, err := os.Readlink("/proc/self")
-	if err != nil {
-		return 0, fmt.Errorf("%w; mount /proc", err)
-	}
+type jailed struct {
+	mounts int // the program's mount namespace
+	pidfd  int // of a program that has a PID namespace to itself
+}
+
+// confine confines the thread.
+func (p *program) confine() (err error) {
 	fds := make([]int, len(p.files))
 	for i, file := range p.files {
 		fds[i] = int(file.Fd())
 	}
-	if p.mounts, err = jail.Enter(&p.Jail, fds[len(p.Numbers)], fds[:len(p.Numbers)]); err != nil {
-		return 0, err
-	}
-	// The unconfined threads share their memory with this one, so the program must not trace it.
-	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
-		return 0, err
-	}
-	return strconv.Atoi(self)
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(p.TimerSlack), 0, 0, 0) // it is a matter of speed alone
+	p.mounts, err = jail.Enter(&p.Jail, fds[len(p.Numbers)], fds[:len(p.Numbers)])
+	return err
 }
 
-// replacesInit is true of a program that may have no children, and so needs no parent in its sandbox.
-func (p *program) replacesInit() bool { return !p.Jail.Fork }
+// execute gives a program that may have no children a PID namespace of its own, so that it cannot name its parent.
+func (p *program) execute() (int, error) {
+	var system syscall.SysProcAttr
+	if !p.Jail.Fork {
+		system.Cloneflags, system.PidFD = unix.CLONE_NEWPID, &p.pidfd
+	}
+	return p.fork(string(p.Path), p.Args, system)
+}
 
-func (p *program) execute(leader int) (int, error) {
-	if !p.replacesInit() {
-		return p.fork(string(p.Path), p.Args)
+// leader returns the pid, outside the box, of the first process of the program's PID namespace; 0 if it has ended.
+func (p *program) leader() (pid int) {
+	if p.Jail.Fork {
+		self, _ := os.Readlink("/proc/self")
+		pid, _ = strconv.Atoi(self)
+		return pid
 	}
-	for i, number := range p.Numbers {
-		if number >= protocol.LinkDescriptor {
-			return 0, fmt.Errorf("a program that may not fork has descriptors below %d only", protocol.LinkDescriptor)
-		}
-		if err := unix.Dup3(int(p.files[i].Fd()), number, 0); err != nil {
-			return 0, err
-		}
-	}
-	if err := unix.Access(string(p.Path), unix.X_OK); err != nil {
-		return 0, err
-	}
-	if err := p.launcher.Send(protocol.Reply{Pid: leader}); err != nil {
-		return 0, err
-	}
-	err := syscall.Exec(string(p.Path), p.Args, p.Env)
-	fmt.Fprintf(os.Stderr, "running %s: %v%s\n", p.Path, err, hints[err])
-	return 0, err
+	defer unix.Close(p.pidfd)
+	info, _ := os.ReadFile("/proc/self/fdinfo/" + strconv.Itoa(p.pidfd))
+	_, field, _ := strings.Cut(string(info), "\nPid:")
+	_, _ = fmt.Sscan(field, &pid)
+	return max(pid, 0)
 }
 
 func (p *program) remount(trees []sandbox.Served) {
@@ -68,9 +61,11 @@ func (p *program) remount(trees []sandbox.Served) {
 	}
 }
 
-// guard keeps the signals that a program sends to every process, or to its parent, from ending the sandbox.
-func guard() {
+// guard keeps the program from tracing the unconfined threads, and the signals that it sends to every
+// process, or to its parent, from ending the sandbox.
+func guard() error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
+	return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
 }
 
 // The first process of a PID namespace inherits its orphans, and takes them with it when it exits.

@@ -82,7 +82,7 @@ func (r *run) run() (int, error) {
 	}
 	closeSpace := sync.OnceFunc(r.space.Close)
 	r.atEnd(closeSpace)
-	r.space.Prefork(3) // for historyd, policyd and the agent
+	r.space.Prefork() // for the agent
 	startBus := sync.OnceValues(broker.Start)
 	go startBus() //nolint:errcheck // the next call returns the same
 

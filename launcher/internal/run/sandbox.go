@@ -93,29 +93,22 @@ func (r *run) Start(job daemons.Job) (daemons.Process, error) {
 	if err == nil {
 		err = r.release(p)
 	}
-	r.space.Prefork(1) // one job is often followed by another
+	r.space.Prefork() // one job is often followed by another
 	return p, err
 }
 
 // prepare has a job's sandbox built. command holds what only the agent has.
-func (r *run) prepare(job daemons.Job, command space.Command) (*space.Process, error) {
-	p, err := r.space.Fork()
-	if err != nil {
-		return nil, err
-	}
+func (r *run) prepare(job daemons.Job, command space.Command) (_ *space.Process, err error) {
 	command.Profile, command.Path, command.Args, command.Env = job.Profile, job.Path, job.Args, job.Env
 	command.Dir, command.Files, command.Umask = job.Dir, job.Files, job.Umask
 	if plan := r.plans[job.Caller]; plan != nil {
 		command.Folders = []string{filepath.Clean(plan.Process.Env["HOME"])}
 	}
 	r.complete(&command.Profile)
-	if command.Profile.Served, err = r.serve(job.Caller, job.Profile.Served); err == nil {
-		err = p.Prepare(command)
+	if command.Profile.Served, err = r.serve(job.Caller, job.Profile.Served); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		p.Kill()
-	}
-	return p, err
+	return r.space.Prepare(command)
 }
 
 // release lets a prepared job run, unless the run is ending.

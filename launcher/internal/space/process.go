@@ -33,6 +33,8 @@ type Command struct {
 	Terminal *int
 	// Lasting says that the program should outlast a restart of the file gate.
 	Lasting bool
+	// Brisk is for a Go program that mostly waits for messages: see slackenTimers.
+	Brisk bool
 }
 
 // A Process is a sandbox, and the program in it.
@@ -42,7 +44,6 @@ type Process struct {
 	// Stopped receives a value when the program has been stopped by a signal.
 	Stopped chan struct{}
 
-	space  *Space
 	conn   *link.Conn
 	leader *leader
 	done   chan struct{}
@@ -50,34 +51,34 @@ type Process struct {
 	status int
 }
 
-const maxSpares = 3
-
-// Prefork has up to count sandboxes' processes start up before their commands are known.
-func (s *Space) Prefork(count int) {
-	for range count - len(s.spares) {
-		p, err := s.fork()
-		if err != nil {
-			return // Fork will fail too, and say why
-		}
+// Prefork has a sandbox's box-init start up before its command is known.
+func (s *Space) Prefork() {
+	if len(s.spare) > 0 {
+		return
+	}
+	if p, err := s.begin(protocol.Request{Fork: true}); err == nil { // else Prepare will fail too, and say why
 		select {
-		case s.spares <- p:
+		case s.spare <- p:
 		default:
 			p.Kill()
 		}
 	}
 }
 
-// Fork begins a sandbox.
-func (s *Space) Fork() (*Process, error) {
+// parentFor begins the process that will start a program.
+func (s *Space) parentFor(profile *sandbox.Profile) (*Process, error) {
+	if !needsInit(profile) {
+		return s.begin(protocol.Request{Direct: true})
+	}
 	select {
-	case p := <-s.spares:
+	case p := <-s.spare:
 		if p.silent() {
 			return p, nil
 		}
 		p.Kill()
 	default:
 	}
-	return s.fork()
+	return s.begin(protocol.Request{Fork: true})
 }
 
 // silent is false of a spare that has died, since the keeper has reported that.
@@ -89,19 +90,18 @@ func (p *Process) silent() (silent bool) {
 	}) == nil && silent
 }
 
-func (s *Space) fork() (*Process, error) {
-	conn, err := s.send(protocol.Request{Fork: true})
+func (s *Space) begin(request protocol.Request) (*Process, error) {
+	conn, err := s.send(request)
 	if err != nil {
 		return nil, err
 	}
-	return &Process{space: s, conn: conn, Stopped: make(chan struct{}, 1), done: make(chan struct{}), gone: make(chan struct{})}, nil
+	return &Process{conn: conn, Stopped: make(chan struct{}, 1), done: make(chan struct{}), gone: make(chan struct{})}, nil
 }
 
-// Prepare has the sandbox built. The caller may close the command's files afterwards.
-func (p *Process) Prepare(c Command) error {
-	s := p.space
+// Prepare has a sandbox built. The caller may close the command's files afterwards.
+func (s *Space) Prepare(c Command) (*Process, error) {
 	if err := s.Opened(); err != nil {
-		return err
+		return nil, err
 	}
 	start := protocol.Start{
 		Jail: jail.Spec{
@@ -115,14 +115,25 @@ func (p *Process) Prepare(c Command) error {
 	if c.Terminal != nil {
 		start.Jail.Console = c.Files[*c.Terminal].Name()
 	}
+	if !c.Brisk {
+		start.TimerSlack = s.usualSlack
+	}
 	if err := render(&start); err != nil {
-		return err
+		return nil, err
 	}
 	var files []*os.File
 	for _, number := range start.Numbers {
 		files = append(files, c.Files[number])
 	}
-	return p.conn.Send(start, append(files, s.shared...)...)
+	p, err := s.parentFor(&c.Profile)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.conn.Send(start, append(files, s.shared...)...); err != nil {
+		p.Kill()
+		return nil, err
+	}
+	return p, nil
 }
 
 // Run lets the prepared program run, and returns once it does.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"boxwood/launcher/internal/space/protocol"
 	"boxwood/services/link"
@@ -24,7 +25,9 @@ type Space struct {
 	shared  []*os.File // passed to every sandbox's box-init
 	dir     string
 	tempDir string
-	spares  chan *Process
+	spare   chan *Process
+	// usualSlack is the timer slack that the launcher was started with.
+	usualSlack time.Duration
 }
 
 // New starts the keeper, which is the program box-init. It needs no config, so it can start up meanwhile.
@@ -39,16 +42,17 @@ func New(program string) (*Space, error) {
 		return nil, err
 	}
 	defer null.Close()
+	usualSlack := slackenTimers()
 	pid, err := syscall.ForkExec(program, []string{"box-init", protocol.Keeper}, &syscall.ProcAttr{
 		Dir: "/", Env: []string{"GOMAXPROCS=1", "GODEBUG=decoratemappings=0"}, Sys: keeperAttributes(),
-		Files: []uintptr{null.Fd(), null.Fd(), uintptr(syscall.Stderr), null.Fd(), null.Fd(), far.Fd()},
+		Files: []uintptr{null.Fd(), null.Fd(), uintptr(syscall.Stderr), far.Fd()},
 	})
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("%s is missing; install it beside box-launch", program)
 	} else if err != nil {
 		return nil, refusedNamespaces(err)
 	}
-	return &Space{keeper: near, pid: pid, opened: make(chan struct{}), spares: make(chan *Process, maxSpares)}, nil
+	return &Space{keeper: near, pid: pid, opened: make(chan struct{}), spare: make(chan *Process, 1), usualSlack: usualSlack}, nil
 }
 
 // Open prepares the run in the background. What needs it waits for it, and reports its failure.

@@ -5,9 +5,11 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"boxwood/launcher/internal/space/protocol"
 	"boxwood/services/link"
+	"boxwood/services/sandbox"
 	"boxwood/services/sandbox/seatbelt"
 )
 
@@ -22,6 +24,11 @@ func Place(string) (dir, scratch string, err error) {
 func SocketDir(_, dir string) string { return dir }
 
 func keeperAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+// needsInit is always true: each program needs its watchdog.
+func needsInit(*sandbox.Profile) bool { return true }
+
+func slackenTimers() time.Duration { return 0 }
 
 func refusedNamespaces(err error) error { return fmt.Errorf("starting box-init: %w", err) }
 

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -32,6 +33,18 @@ func keeperAttributes() *syscall.SysProcAttr {
 		UidMappings: identityMap("uid_map", os.Geteuid()), GidMappings: identityMap("gid_map", os.Getegid()),
 		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_SYS_CHROOT, unix.CAP_SETPCAP, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE},
 	}
+}
+
+// needsInit is true where there are orphans to reap, or a /proc, which shows the PID namespace of its mounter.
+func needsInit(profile *sandbox.Profile) bool { return profile.Fork || profile.Proc }
+
+// slackenTimers lets the kernel wake the launcher, and what inherits from it, a little late from a sleep, and
+// returns the slack that it had. After each message, Go's monitor thread otherwise naps and wakes every 70 µs,
+// which doubles the cost of a round trip on the bus.
+func slackenTimers() time.Duration {
+	usual, _ := unix.PrctlRetInt(unix.PR_GET_TIMERSLACK, 0, 0, 0, 0)
+	_, _, _ = syscall.AllThreadsSyscall(unix.SYS_PRCTL, unix.PR_SET_TIMERSLACK, uintptr(time.Millisecond), 0) // it is a matter of speed alone
+	return time.Duration(usual)
 }
 
 // identityMap keeps the operator's id, and for root every id that it has itself.

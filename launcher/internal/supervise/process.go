@@ -88,15 +88,7 @@ func (d *daemon) live() (process, error) {
 
 func (d *daemon) start() (_ *process, err error) {
 	p := &process{}
-	if p.Process, err = d.Space.Fork(); err != nil {
-		return nil, err
-	}
-	defer func() {
-		if err != nil {
-			p.Kill()
-		}
-	}()
-	command := space.Command{Dir: "/", Args: d.command.Args, Env: d.Env, Profile: d.Profile, Files: map[int]*os.File{}}
+	command := space.Command{Dir: "/", Args: d.command.Args, Env: d.Env, Profile: d.Profile, Files: map[int]*os.File{}, Brisk: true}
 	if command.Path, err = filepath.EvalSymlinks(d.command.Args[0]); err != nil {
 		return nil, fmt.Errorf("%w; install it beside box-launch", err)
 	}
@@ -116,11 +108,13 @@ func (d *daemon) start() (_ *process, err error) {
 	p.link, command.Files[bus.LinkDescriptor], errs[3] = link.Pair()
 	go d.relay(output)
 	if err = errors.Join(errs[:]...); err == nil {
-		err = p.Prepare(command)
+		p.Process, err = d.Space.Prepare(command)
 	}
 	link.CloseAll(slices.Collect(maps.Values(command.Files)))
 	if err == nil {
-		err = d.run(p)
+		if err = d.run(p); err != nil {
+			p.Kill()
+		}
 	}
 	if err != nil && p.link != nil {
 		p.link.Close()

@@ -36,7 +36,11 @@ func clone(fd int, attributes uint64, recursive bool) (int, error) {
 	if err != nil {
 		return -1, err
 	}
-	return mount, unix.MountSetattr(mount, "", flags, &unix.MountAttr{Attr_set: attributes})
+	if err := unix.MountSetattr(mount, "", flags, &unix.MountAttr{Attr_set: attributes}); err != nil {
+		unix.Close(mount)
+		return -1, err
+	}
+	return mount, nil
 }
 
 // newFileSystem returns a detached mount of a new file system.

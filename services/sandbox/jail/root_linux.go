@@ -30,7 +30,6 @@ func (h *holder) mirrors() bool { return h.kind == grantNode || h.kind == liftNo
 
 // seal makes a frame read-only. A mask refuses look-ups too, since git takes a missing file for a deleted one.
 func (h *holder) seal() error {
-	defer unix.Close(h.mount)
 	if h.kind == maskNode && !h.used {
 		if err := unix.Fchmodat(h.mount, ".", 0, 0); err != nil {
 			return err
@@ -57,13 +56,13 @@ func buildRoot(spec *Spec, rules *ruleset) error {
 	r := &root{spec: spec, rules: rules, holders: map[string]*holder{"/": {at: "/", kind: freshNode, frame: true}}}
 	var err error
 	if r.fd, err = newFileSystem("tmpfs", inert, "mode=0755"); err == nil {
+		r.holders["/"].mount, r.frames = r.fd, []*holder{r.holders["/"]}
+		defer r.closeFrames()
 		err = unix.MoveMount(r.fd, "", unix.AT_FDCWD, "/", unix.MOVE_MOUNT_F_EMPTY_PATH)
 	}
 	if err != nil {
 		return fmt.Errorf("mounting the sandbox's root: %w", err)
 	}
-	r.holders["/"].mount = r.fd
-	r.frames = []*holder{r.holders["/"]}
 	defer unix.Umask(unix.Umask(0))
 	for _, n := range layout(spec) {
 		if err := r.add(n); err != nil {
@@ -87,6 +86,12 @@ func buildRoot(spec *Spec, rules *ruleset) error {
 		return fmt.Errorf("entering the sandbox's root: %w", err)
 	}
 	return nil
+}
+
+func (r *root) closeFrames() {
+	for _, frame := range r.frames {
+		unix.Close(frame.mount)
+	}
 }
 
 func explain(n node, err error) error {

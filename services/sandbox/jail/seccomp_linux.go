@@ -53,9 +53,11 @@ func is(value uint32, then ...program) program { return when(unix.BPF_JEQ, []uin
 // filter renders a profile. Calls that it decides by number alone cost nothing: the kernel caches them.
 func filter(p *sandbox.Profile) program {
 	policy := policyFor(p)
-	otherClones, otherPairs := allowed, allowed
+	namespaces, otherClones, otherPairs := uint32(namespaceFlags), allowed, allowed
 	if policy.threadsOnly {
-		otherClones = slices.Concat(when(unix.BPF_JSET, []uint32{unix.CLONE_THREAD}, allowed), refused)
+		// The program starts in a new PID namespace. The kernel refuses it another, for want of the capability.
+		namespaces &^= unix.CLONE_NEWPID
+		otherClones = slices.Concat(when(unix.BPF_JSET, []uint32{unix.CLONE_THREAD | unix.CLONE_NEWPID}, allowed), refused)
 	}
 	if !slices.Contains(policy.families, unix.AF_UNIX) {
 		// A datagram socket can send to any name, although it was made as one of a pair.
@@ -71,7 +73,7 @@ func filter(p *sandbox.Profile) program {
 			when(unix.BPF_JEQ, absentCalls, absent),
 			when(unix.BPF_JEQ, policy.refused, refused),
 			is(unix.SYS_IOCTL, argument(1), when(unix.BPF_JEQ, policy.ioctls, refused), allowed),
-			is(unix.SYS_CLONE, argument(0), when(unix.BPF_JSET, []uint32{namespaceFlags}, refused), otherClones),
+			is(unix.SYS_CLONE, argument(0), when(unix.BPF_JSET, []uint32{namespaces}, refused), otherClones),
 			is(unix.SYS_SOCKET, argument(0), when(unix.BPF_JEQ, policy.families, routesOnly, allowed), refused),
 			is(unix.SYS_SOCKETPAIR, argument(0), is(unix.AF_UNIX, otherPairs), refused),
 			allowed),

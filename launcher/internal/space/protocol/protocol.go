@@ -1,19 +1,21 @@
 // Package protocol is what the launcher and box-init say to each other.
 //
 // One box-init is the keeper of the whole run: when its link to the launcher ends, so does every
-// process. It forks another box-init for each sandbox, which confines itself and runs the program.
+// process. For a sandbox it forks another box-init, which confines a thread and starts the program from
+// it. A daemon on Linux needs no parent in its sandbox, so the keeper does that itself.
 package protocol
 
 import (
 	"syscall"
+	"time"
 
 	"boxwood/services/call"
 	"boxwood/services/sandbox"
 	"boxwood/services/sandbox/jail"
 )
 
-// LinkDescriptor is box-init's link to the launcher. The numbers below it are kept free for a daemon's own.
-const LinkDescriptor = 5
+// LinkDescriptor is box-init's link to the launcher.
+const LinkDescriptor = 3
 
 // The roles of box-init, as its one argument.
 const (
@@ -27,6 +29,8 @@ type Request struct {
 	Open *Open `json:",omitempty"`
 	// Fork hands the socket to a new box-init, and reports that process's exit on it.
 	Fork bool `json:",omitempty"`
+	// Direct has the keeper itself take a Start from the socket, and report the program's exit on it.
+	Direct bool `json:",omitempty"`
 	// Listen is answered with a listener on this port of the box's loopback.
 	Listen *int `json:",omitempty"`
 	// Socket is answered with an unconnected TCP socket of this family, in the box's network.
@@ -60,6 +64,8 @@ type Start struct {
 	Umask     *int  `json:",omitempty"`
 	// Terminal is the number of the descriptor that becomes the controlling terminal.
 	Terminal *int `json:",omitempty"`
+	// TimerSlack is how late Linux may wake the program from a sleep.
+	TimerSlack time.Duration `json:",omitempty"`
 }
 
 // An Order is each later message. The first, whatever it holds, lets the program run.
