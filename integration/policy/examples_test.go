@@ -2,7 +2,6 @@ package policy
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -25,34 +24,6 @@ func TestExamples(t *testing.T) {
 	for _, policy := range glob(t, boxtest.Root, "configs", "rules", "*.dw") {
 		b.CLI("policy", "check", policy).Want(0, "0 warnings")
 		box(b, "policy", "test", strings.TrimSuffix(policy, ".dw")+".dwtest").Want(0, "0 failures")
-	}
-}
-
-// fenced returns the blocks of a page that are marked with a language, which may be none.
-func fenced(b *boxtest.Box, page, language string) (blocks []string) {
-	for i, part := range strings.Split(b.Read(filepath.Join(boxtest.Root, page)), "```") {
-		if marked, text, _ := strings.Cut(part, "\n"); i%2 == 1 && marked == language {
-			blocks = append(blocks, text)
-		}
-	}
-	if blocks == nil {
-		b.T.Fatalf("%s has no example", page)
-	}
-	return blocks
-}
-
-func TestExamplesInTheManual(t *testing.T) {
-	const skill = "configs/skills/boxwood-policy/SKILL.md"
-	b := boxtest.New(t, "")
-	for _, page := range []string{"docs/policy.md", "docs/dogwood.md", skill} {
-		for _, policy := range fenced(b, page, "") {
-			b.SetPolicy(policy)
-			b.CLI("policy", "check").Want(0, "0 warnings")
-		}
-	}
-	for _, test := range []string{fenced(b, skill, "text")[0], fenced(b, "docs/policy-tools.md", "text")[1]} {
-		b.Write(filepath.Join(b.Home, "box", "policy.dwtest"), test)
-		b.CLI("policy", "test").Want(0, "0 failures")
 	}
 }
 

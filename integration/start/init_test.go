@@ -3,6 +3,7 @@ package start_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -75,6 +76,31 @@ func TestInitFindsNvmAndRustup(t *testing.T) {
 		p.box(append(initialise, "--", "bash")...).Want(0, "index.crates.io")
 		p.shell("pnpm && cargo").Want(0, "pnpm v9.10.0", "cargo ran", "closed")
 	})
+}
+
+func TestInitLeavesCargosTokenClosedWhereverItIs(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	cargo := filepath.Join(filepath.Dir(p.Home), "cargo")
+	p.Write(cargo+"/credentials.toml", "hunter2")
+	boxtest.Must(t, os.Mkdir(cargo+"/bin", 0o755))
+	boxtest.WriteProgram(t, cargo+"/bin/rustup", []byte("#!/bin/sh\necho ran; cat "+cargo+"/credentials.toml || echo closed\n"))
+	boxtest.Must(t, os.Symlink("rustup", cargo+"/bin/cargo"))
+	p.usePrograms(cargo + "/bin/cargo")
+	p.box("init", "--", "bash").Want(0)
+	p.shell("cargo").Want(0, "ran\nclosed")
+}
+
+func TestTheRuleInInitsCommentLoads(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	for _, key := range []string{"", "key"} {
+		p.Env = append(p.Env, "ANTHROPIC_API_KEY="+key)
+		p.box("init", "--force", "--", "bash").Want(0)
+		p.Write(p.Policy, strings.NewReplacer("// forbid (", `@id("example") forbid (`, "// when {", "when {").Replace(p.Read(p.Policy)))
+		p.Write("a.dwtest", "permit fs:read customer-data/a\ndeny:example http:request GET https://example.com/")
+		p.box("policy", "test", "a.dwtest").Want(0)
+	}
 }
 
 func TestFreshCloneAndPulledChangeMustBeAccepted(t *testing.T) {

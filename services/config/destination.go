@@ -60,6 +60,10 @@ func readDestinations(t *table) []Destination {
 			t.failEntry("destinations", entry, "%q %s", entry, problem)
 			continue
 		}
+		if len(t.claims) == maxEntries {
+			t.failEntry("destinations", entry, "the box has more than %d destinations; cover some with *.domain", maxEntries)
+			break
+		}
 		for _, other := range t.claims {
 			if d.overlaps(other.Destination) {
 				t.failEntry("destinations", entry, "%q overlaps %q of [%s]; narrow one by port or path", entry, other.Text, other.table)

@@ -104,6 +104,8 @@ func readPolicy(root *table) {
 	}
 	if info, err := os.Stat(c.Policy); err != nil || !info.Mode().IsRegular() {
 		root.fail("policy", "%q is not an existing file; name one, relative to this box.toml", c.Policy)
+	} else if info.Size() > maxPolicyBytes {
+		root.fail("policy", "%q is larger than %d MiB; match patterns instead of listing each value", c.Policy, maxPolicyBytes>>20)
 	}
 	if sandbox.Within(c.Policy, c.BoxDir) {
 		root.fail("policy", "%q is inside box_dir; move it beside this box.toml", c.Policy)

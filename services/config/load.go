@@ -3,24 +3,16 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/user"
 	"path/filepath"
-	"regexp"
-	"strings"
 
 	"github.com/BurntSushi/toml"
 )
 
 // ProjectDir is the folder in which a project keeps its box.toml and policy.dw.
 const ProjectDir = ".box"
-
-const (
-	maxFileBytes = 1 << 20
-	maxNesting   = 32
-)
 
 // Find returns the config that a command should use: named, unless it is empty; else ./box.toml or
 // ./.box/box.toml.
@@ -130,8 +122,8 @@ func open(file string) (*table, error) {
 	if c.Text, err = readText(file); err != nil {
 		return nil, err
 	}
-	if line := tooDeep(c.Text); line > 0 {
-		return nil, &Error{File: c.File, Line: line, Problem: fmt.Sprintf("tables nest more than %d deep; no key is that deep, so remove it", maxNesting)}
+	if line, problem := screen(c.Text); problem != "" {
+		return nil, &Error{File: c.File, Line: line, Problem: problem}
 	}
 	root := &table{loader: &loader{config: c, links: known}}
 	root.opened = []*table{root}
@@ -154,49 +146,4 @@ func operatorHome() (string, error) {
 		return "", errors.New("HOME is not set to an absolute path; set it to your home folder")
 	}
 	return home, nil
-}
-
-func readText(file string) (string, error) {
-	f, err := os.Open(file)
-	if err != nil {
-		return "", fmt.Errorf("%w; name a box.toml with --config, or run `box init`", err)
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
-	if err != nil {
-		return "", fmt.Errorf("%w; name the box.toml file itself", err)
-	}
-	if len(data) > maxFileBytes {
-		return "", fmt.Errorf("%s is larger than 1 MiB; grant folders instead of each file in them", file)
-	}
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), nil
-}
-
-// tooDeep returns the line, if any, on which keys nest past the limit. The TOML parser takes time
-// quadratic in the depth, so this runs first.
-func tooDeep(text string) int {
-	if strings.Count(text, ".")+strings.Count(text, "{") <= 8*maxNesting {
-		return 0
-	}
-	quoted := regexp.MustCompile(`(?s)""".*?"""|'''.*?'''|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*`)
-	bare := quoted.ReplaceAllStringFunc(text, func(s string) string { return strings.Repeat("\n", strings.Count(s, "\n")) })
-	line, braces, dots := 1, 0, 0
-	for _, r := range bare {
-		switch r {
-		case '\n':
-			line, dots = line+1, 0
-		case ',', '=':
-			dots = 0
-		case '.':
-			dots++
-		case '{':
-			braces++
-		case '}':
-			braces--
-		}
-		if braces+dots > maxNesting {
-			return line
-		}
-	}
-	return 0
 }

@@ -2,6 +2,7 @@ package config_test
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"boxwood/services/config"
+	"boxwood/services/dogwood/syntax"
 )
 
 const agent = "[agent]\ncommand = [\"true\"]\n"
@@ -213,6 +215,14 @@ func TestRefusals(t *testing.T) {
 		{agent + "[approval]\ntimeout = \"5\"", 4, "approval.timeout", "unit"},
 		{agent + strings.Repeat("a.", 100_000) + "a = 1", 3, "", "nest"},
 		{agent + "a = " + strings.Repeat("{a=", 100_000), 3, "", "nest"},
+		{agent + "a = " + strings.Repeat("[", 500_000), 3, "", "nest"},
+		{agent + "a = " + strings.Repeat("[", 32) + strings.Repeat("]", 32), 3, "agent.a", "unknown key"},
+		{agent + "a = " + strings.Repeat("[", 33) + strings.Repeat("]", 33), 3, "", "nest"},
+		{agent + `a = ["\"]", ']', """]"""", # ]` + "\n" + strings.Repeat("[", 32), 4, "", "nest"},
+		{agent + "env.A = 'caf\xe9'", 1, "", "save it as UTF-8"},
+		{"# a\r" + agent, 1, "", "carriage return"},
+		{agent + "env.A = “a”", 3, "", "curly"},
+		{agent + "env.A\u00a0= 'a'", 3, "", "plain"},
 	} {
 		_, err := load(t, test.text)
 		refusal, ok := errors.AsType[*config.Error](err)
@@ -235,6 +245,51 @@ func TestSizeLimit(t *testing.T) {
 	mustLoad(t, full)
 	if _, err := load(t, full+"x"); err == nil || !strings.Contains(err.Error(), "1 MiB") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestLimitsJustPastTheirEdge(t *testing.T) {
+	machine(t)
+	each := func(n int, format string) string {
+		var text strings.Builder
+		for i := range n {
+			fmt.Fprintf(&text, format, i)
+		}
+		return text.String()
+	}
+	for want, c := range map[string]struct {
+		limit int
+		text  func(n int) string
+	}{
+		"2000 entries": {2000, func(n int) string { return agent + "filesystem.deny = [" + each(n, `"./%d",`) + "]" }},
+		"2000 tables":  {2000, func(n int) string { return agent + each(n, "[tool.t%d]\ncommand = ['/bin/cat', '%[1]d']\n") }},
+		"2000 destinations": {2000, func(n int) string {
+			return agent + "[egress]\na = {sign = true, destinations = ['a']}\nb = {sign = true, destinations = [" + each(n-1, "'h%d',") + "]}"
+		}},
+		"4096 bytes": {4096, func(n int) string { return agent + "filesystem.deny = ['" + strings.Repeat("/", n-1) + "a']" }},
+		"1 to 32":    {32, func(n int) string { return "name = '" + strings.Repeat("n", n) + "'\n" + agent }},
+		"8 MiB": {syntax.MaxFileBytes, func(n int) string {
+			check(t, errors.Join(os.WriteFile(".box/policy.dw", nil, 0o644), os.Truncate(".box/policy.dw", int64(n))))
+			return "policy = 'policy.dw'\n" + agent
+		}},
+	} {
+		mustLoad(t, c.text(c.limit))
+		if _, err := load(t, c.text(c.limit+1)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %.300v", want, err)
+		}
+	}
+}
+
+func TestStringsAndCommentsMayHoldAnything(t *testing.T) {
+	machine(t)
+	odd := strings.Repeat("[{.", 40) + "“\u00a0#"
+	for written, want := range map[string]string{
+		`"\"` + odd + `"`:             `"` + odd,
+		`'` + odd + `\'`:              odd + `\`,
+		"\"\"\"\n\"" + odd + `\\""""`: `"` + odd + `\"`,
+		"'''" + odd + "\n'''''":       odd + "\n''",
+	} {
+		equal(t, mustLoad(t, agent+"env.A = "+written+" # "+odd+"\nenv.B = '"+odd+"'").Agent.Env["A"], want)
 	}
 }
 

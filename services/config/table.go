@@ -75,6 +75,11 @@ func (t *table) names() []string { return slices.Sorted(maps.Keys(t.values)) }
 // tables returns the [name.LABEL] tables in order of label.
 func (t *table) tables(name string) []*table {
 	group := t.table(name)
+	if len(group.values) > maxEntries {
+		group.asked = group.names()
+		t.fail(name, "has more than %d tables; remove some", maxEntries)
+		return nil
+	}
 	var all []*table
 	for _, label := range group.names() {
 		if !isLabel(label) {

@@ -41,6 +41,10 @@ func (t *table) choice(name string, words ...string) string {
 func (t *table) strings(name string) []string {
 	const want = `an array of strings, such as ["a", "b"]`
 	items, _ := get[[]any](t, name, want)
+	if len(items) > maxEntries {
+		t.fail(name, "has more than %d entries; name fewer, broader ones", maxEntries)
+		return nil
+	}
 	var all []string
 	for _, item := range items {
 		text, ok := item.(string)

@@ -8,16 +8,19 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 
 	"boxwood/services/dogwood/monitor"
+	"boxwood/services/dogwood/sieve"
 	"boxwood/services/dogwood/syntax"
 )
 
-// Advice returns the warnings that come from comparing every rule with every other, and from reading what
+// Advice returns the warnings that come from comparing rules with each other, and from reading what
 // each block is for. They take too long to find at each start.
 func (r *Rules) Advice() (advice []string) {
 	claims := make([]claim, len(r.rules))
+	items := make([]sieve.Item[*monitor.Path], len(r.rules))
 	for i, rule := range r.rules {
-		claims[i] = r.claimOf(rule)
+		claims[i], items[i] = r.claimOf(rule), sieve.Item[*monitor.Path]{ID: i, Clauses: rule.clauses}
 	}
+	index, _ := sieve.New(items)
 	for i, rule := range r.rules {
 		if at, found := requestPrecondition(rule); found {
 			advice = append(advice, warning(at, "a ::request event is recorded for a refused attempt too, so merely asking satisfies this precondition; match ::response"))
@@ -25,7 +28,8 @@ func (r *Rules) Advice() (advice []string) {
 		if rule.forbids || len(claims[i].actions) == 0 {
 			continue
 		}
-		for j, other := range r.rules {
+		for _, j := range sieve.Settle(claims[i].condition.covering(admitting(nil, index, "", sieve.Reading{}), index)) {
+			other := r.rules[j]
 			// Of two permits that say the same, the later one is reported.
 			if i == j || other.asks || !claims[i].within(&claims[j]) || !other.forbids && j > i && claims[j].within(&claims[i]) {
 				continue
@@ -100,6 +104,36 @@ func (c *claim) within(other *claim) bool {
 		c.condition.implies(&other.condition)
 }
 
+// covering appends the rules that f might imply: any such rule holds in the first of f's cases.
+func (f *formula) covering(ids []int, index *sieve.Sieve[*monitor.Path]) []int {
+	for _, part := range slices.Concat(f.all, f.any[:min(len(f.any), 1)]) {
+		ids = part.covering(ids, index)
+	}
+	if f.field == "" {
+		return ids
+	}
+	return admitting(ids, index, f.field, monitor.FromCedar(f.sample()).Reading())
+}
+
+// admitting appends the rules that might hold of a request with no other field.
+func admitting(ids []int, index *sieve.Sieve[*monitor.Path], field string, value sieve.Reading) []int {
+	return index.Select(ids, func(path *monitor.Path) sieve.Reading {
+		if path.Text != field {
+			return sieve.Reading{Absent: true}
+		}
+		return value
+	})
+}
+
+// sample stands for every value that passes a comparison. Only a wildcard can match a byte that is not
+// UTF-8, so that byte stands for any text.
+func (f *formula) sample() types.Value {
+	if f.pattern != nil {
+		return types.String(strings.Join(f.pattern, "\xff"))
+	}
+	return f.value
+}
+
 // implies is never true by mistake, though it may miss an implication.
 func (f *formula) implies(g *formula) bool {
 	switch {
@@ -115,11 +149,8 @@ func (f *formula) implies(g *formula) bool {
 		return ast.Equal(ast.NewNode(f.test), ast.NewNode(g.test))
 	case f.field == "" || f.field != g.field:
 		return false
-	case f.pattern != nil:
-		// Only a wildcard can match a byte that is not UTF-8, so that byte stands for any text.
-		return g.admits(types.String(strings.Join(f.pattern, "\xff")))
 	}
-	return g.admits(f.value)
+	return g.admits(f.sample())
 }
 
 func (f *formula) admits(value types.Value) bool {

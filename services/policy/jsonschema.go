@@ -3,7 +3,6 @@ package policy
 import (
 	"encoding/json"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,11 +40,14 @@ var anyJSON = &jsonType{}
 const (
 	maxSchemaDepth = 16
 	maxSchemaTypes = 4096
+	// maxSchemaSteps bounds the keys and items that are visited, since a reference repeats what it names.
+	maxSchemaSteps = 1 << 16
 )
 
 type schemaReader struct {
 	root      any
 	left      int
+	steps     int
 	expanding []string
 }
 
@@ -69,6 +71,12 @@ func (r *schemaReader) read(value any, depth int) *jsonType {
 	if reference, ok := schema["$ref"].(string); ok {
 		return r.follow(reference, depth)
 	}
+	if !r.afford(schema) {
+		if name, _ := schema["type"].(string); typeNames[name] < jsonArray {
+			return &jsonType{kind: typeNames[name]}
+		}
+		return anyJSON
+	}
 	if parts, ok := schema["allOf"].([]any); ok {
 		rest := maps.Clone(schema)
 		delete(rest, "allOf")
@@ -88,6 +96,21 @@ func (r *schemaReader) read(value any, depth int) *jsonType {
 		return r.union(members, depth)
 	}
 	return r.plain(schema, depth)
+}
+
+// afford counts the steps that reading a schema takes, but for those of the schemas in it.
+func (r *schemaReader) afford(schema map[string]any) bool {
+	if r.steps > maxSchemaSteps {
+		return false
+	}
+	for _, member := range schema {
+		items, _ := member.([]any)
+		keys, _ := member.(map[string]any)
+		r.steps += 1 + len(items) + len(keys)
+	}
+	names, _ := schema["type"].([]any)
+	r.steps += len(names) * len(schema)
+	return r.steps <= maxSchemaSteps
 }
 
 var typeNames = map[string]jsonKind{
@@ -171,9 +194,6 @@ func (r *schemaReader) union(members []any, depth int) *jsonType {
 func (r *schemaReader) merge(parts []any, depth int) *jsonType {
 	merged := anyJSON
 	for _, part := range parts {
-		if r.left < math.MinInt16 {
-			break
-		}
 		switch t := r.read(part, depth); {
 		case merged.kind == jsonAny:
 			merged = t

@@ -33,7 +33,7 @@ type Options struct {
 	Folders map[string]string
 	// Fields maps each declared field of an HTTP request to "string", "long" or "bool".
 	Fields  map[string]string
-	Servers []string // the declared MCP servers
+	Servers []string // the declared MCP servers, each with a namespace of its own
 	// AnyServer accepts rules on servers that are not declared, for a policy that is read without its box.
 	AnyServer bool
 	// Tools maps a server to what it offers. A server that is absent is pending.

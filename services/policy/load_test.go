@@ -280,6 +280,11 @@ func TestLimitsJustPastTheirEdge(t *testing.T) {
 		"operators nest": {syntax.MaxDepth, func(n int) string {
 			return forbidRead + "when temporal {" + strings.Repeat("!", n) + readEvent + "{} };"
 		}},
+		"at most 20000 operators;": {syntax.MaxOperators, func(n int) string { return forbidRead + "when { true" + strings.Repeat(" && true", n) + "};" }},
+		"at most 20000 operators": {syntax.MaxOperators, func(n int) string {
+			return forbidRead + "when temporal { count_within(1h, " + readEvent + "{}) > 1" + strings.Repeat("+1", n) + "};"
+		}},
+		"at most 365d":          {365, func(n int) string { return fmt.Sprintf("%swhen { never_after(%dd, %s{}) };", forbidRead, n, readEvent) }},
 		"at most 256 variables": {256, func(n int) string { return forbidRead + "when temporal {" + variables(n) + "};" }},
 	} {
 		load(t, c.text(c.limit), testOptions())

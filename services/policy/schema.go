@@ -119,12 +119,7 @@ func newActions(options Options) (*actions, error) {
 		}
 		a.all = append(a.all, next)
 	}
-	owners := map[string]string{boxNamespace: "the box itself", "__dogwood": "the box itself"}
 	for _, server := range options.Servers {
-		if owner, taken := owners[vocabulary.Namespace(server)]; taken {
-			return nil, fmt.Errorf("the MCP server %q and %s both need the namespace %s in rules; rename the server", server, owner, vocabulary.Namespace(server))
-		}
-		owners[vocabulary.Namespace(server)] = fmt.Sprintf("the server %q", server)
 		tools, known := options.Tools[server]
 		a.pending[toolAction(server, "").Type] = !known
 		seen := map[string]bool{}

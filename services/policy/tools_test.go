@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -104,9 +105,6 @@ func TestRulesOnToolsAreCheckedOnceTheirSchemaIsKnown(t *testing.T) {
 	if got := load(t, `forbid (principal, action == bank::Action::"pya", resource);`, bankOptions()).Warnings(); len(got) != 1 {
 		t.Errorf("a misspelt tool: got %q", got)
 	}
-	if _, err := Load(nil, Options{Servers: []string{"a-b", "a.b"}}); err == nil {
-		t.Error("two servers share a namespace")
-	}
 }
 
 func TestAForbidOnEveryActionBindsTools(t *testing.T) {
@@ -150,6 +148,49 @@ func TestAHugeSchemaIsCutShort(t *testing.T) {
 	options := testOptions()
 	options.Tools = map[string][]Tool{"bank": {{Name: "pay", Input: `{"properties":{"a":{"$ref":"#/$defs/d0"},"z":{"type":"integer"}},"$defs":{` + strings.Join(definitions, ",") + `}}`}}}
 	newBoxWith(t, `@id("z")`+forbidPay+`when { context.input has z && context.input.z > 1 };`, options).expect("forbidden z", tool("bank", "pay", `{"z":2}`))
+}
+
+func TestWhatASchemaRepeatsIsCutShort(t *testing.T) {
+	list := func(format string) string {
+		var items []string
+		for i := range 5000 {
+			items = append(items, fmt.Sprintf(format, i))
+		}
+		return strings.Join(items, ",")
+	}
+	wide := `"properties":{` + list(`"p%d":{}`) + `}`
+	for _, schema := range []string{
+		`{"properties":{` + list(`"a%d":{"$ref":"#/$defs/d"}`) + `},"$defs":{"d":{` + wide + `}}}`,
+		`{"properties":{"a":{"type":[` + list(`"t%d"`) + `],` + list(`"k%d":0`) + `}}}`,
+		`{"allOf":[` + strings.Repeat(`{"$ref":"#/$defs/d"},`, 5000) + `{}],"$defs":{"d":{` + wide + `}}}`,
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		parseJSONSchema(schema)
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 100<<20 {
+			t.Errorf("%.40s took %d MiB", schema, (after.TotalAlloc-before.TotalAlloc)>>20)
+		}
+	}
+}
+
+func TestTheEdgesOfASchema(t *testing.T) {
+	for depth, want := range map[int]jsonKind{maxSchemaDepth: jsonString, maxSchemaDepth + 1: jsonAny} {
+		got := parseJSONSchema(strings.Repeat(`{"properties":{"a":`, depth) + `{"type":"string"}` + strings.Repeat("}}", depth))
+		for range depth {
+			got = got.properties["a"]
+		}
+		if got.kind != want {
+			t.Errorf("at the depth %d: got the kind %d", depth, got.kind)
+		}
+	}
+	var inner []string
+	for i := range maxSchemaTypes - 1 {
+		inner = append(inner, fmt.Sprintf(`"p%04d":{"type":"string"}`, i))
+	}
+	got := parseJSONSchema(`{"properties":{"a":{"properties":{` + strings.Join(inner, ",") + `}}}}`).properties["a"].properties
+	if got["p4093"].kind != jsonString || got["p4094"].kind != jsonAny {
+		t.Errorf("the last type is of the kind %d, and the next %d", got["p4093"].kind, got["p4094"].kind)
+	}
 }
 
 // No schema may stop a box from loading, and no arguments may crash a decision.

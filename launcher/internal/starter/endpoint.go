@@ -8,9 +8,9 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-)
 
-const hostLoopback = "host.box.internal"
+	"boxwood/services/config"
+)
 
 // endpoint is a server as the box reaches it.
 type endpoint struct {
@@ -30,7 +30,7 @@ func parseEndpoint(text string) (endpoint, bool) {
 	port, _ := strconv.Atoi(u.Port()) // 0 when there is none
 	e := endpoint{u.Scheme, strings.ToLower(u.Hostname()), cmp.Or(port, standardPorts[u.Scheme]), strings.TrimRight(u.EscapedPath(), "/")}
 	if address, err := netip.ParseAddr(e.Host); e.Host == "localhost" || err == nil && address.IsLoopback() {
-		e.Host = hostLoopback
+		e.Host = config.HostLoopback
 	}
 	return e, true
 }

@@ -82,7 +82,7 @@ func (p *plan) addRemote(address string) {
 	}
 	git.HTTP = append(git.HTTP, remote)
 	switch {
-	case remote.Host == hostLoopback && !strings.Contains(address, "@"):
+	case remote.Host == config.HostLoopback && !strings.Contains(address, "@"):
 		n := len(git.Env) / 2
 		git.Env[fmt.Sprint("GIT_CONFIG_KEY_", n)], git.Env[fmt.Sprint("GIT_CONFIG_VALUE_", n)] = "url."+remote.url()+".insteadOf", address
 		git.Env["GIT_CONFIG_COUNT"] = strconv.Itoa(n + 1)

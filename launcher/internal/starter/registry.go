@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"boxwood/services/config"
 )
 
 var pythonMarkers = []string{"pyproject.toml", "requirements*.txt", "setup.py", "Pipfile"}
@@ -34,7 +36,7 @@ func (p *plan) addNpm() {
 	p.Env["npm_config_update_notifier"] = "false" // npm cannot update itself in the box
 	if registry := p.download(p.ask(p.Workspace, "npm", "config", "get", "registry")); registry.Host != "" {
 		p.Env["npm_config_registry"] = registry.url()
-		if registry.Host == hostLoopback {
+		if registry.Host == config.HostLoopback {
 			p.Env["npm_config_replace_registry_host"] = "always" // the lock file says localhost
 		}
 	}

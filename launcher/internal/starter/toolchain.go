@@ -105,8 +105,8 @@ func (p *plan) installation(program string) string {
 	switch {
 	case filepath.Base(bin) != "bin":
 		return program
-	case sandbox.Within(p.Home, prefix), sandbox.Within(p.Workspace, prefix), filepath.Dir(prefix) == p.Home && filepath.Base(prefix)[0] == '.':
-		// Folders such as ~/.cargo and ~/.local also hold tokens and data.
+	case sandbox.Within(p.Home, prefix), sandbox.Within(p.Workspace, prefix), filepath.Base(prefix)[0] == '.', exists(filepath.Join(bin, "rustup")):
+		// Folders such as ~/.local and cargo's, wherever that is, also hold tokens and data.
 		return bin
 	}
 	return prefix

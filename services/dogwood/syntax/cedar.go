@@ -102,6 +102,7 @@ func checkCedar(at Pos, expression []Token) {
 
 // parseCedar gives Cedar one token a line, so that the line of an error names a token.
 func parseCedar(tokens []Token) *ast.Policy {
+	checkOperators(tokens)
 	text := make([]byte, 0, 8*len(tokens))
 	negations := 0
 	for i, token := range tokens {

@@ -21,6 +21,7 @@ type parsed struct {
 
 // parseBlock reads a group in braces as one of the forms.
 func parseBlock(group []Token, forms ...func(*parser) *Node) *Node {
+	checkOperators(group)
 	p := &parser{Cursor: Cursor{Tokens: group}}
 	for _, form := range forms {
 		p.Index = 1

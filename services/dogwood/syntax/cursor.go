@@ -153,6 +153,19 @@ func checkBrackets(tokens []Token) {
 	}
 }
 
+// checkOperators bounds the depth of an expression's tree, to which each link of a chain adds a level.
+func checkOperators(tokens []Token) {
+	operators := 0
+	for _, token := range tokens {
+		switch token.Text {
+		case "&&", "||", "+", "-", "*", ".", "[", "if":
+			if operators++; operators > MaxOperators {
+				Fail(token.At, "a rule may have at most %d operators; write many values as [...].contains(VALUE), or split the rule", MaxOperators)
+			}
+		}
+	}
+}
+
 // group takes a bracket, what it holds and its partner, and returns them all.
 func (c *Cursor) group(bracket string) []Token {
 	start := c.Index

@@ -11,6 +11,7 @@ const (
 	MaxFileBytes = 8 << 20
 	MaxDepth     = 32
 	MaxExpansion = 1_000_000
+	MaxOperators = 20_000
 )
 
 // TokenKind classifies a token.
