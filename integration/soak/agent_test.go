@@ -41,12 +41,14 @@ type agent struct {
 	origin, remote string // the URLs of a web server and of an MCP server
 	// Each of two workers has a session with the stdio server.
 	forEffects, forChores mcpClient
+	// stalled holds the way to read each stream that waits for its reader.
+	stalled map[string]func() error
 
 	mu   sync.Mutex
 	done map[string]int
 }
 
-// work goes on until a line of stdin or its end, and returns at its end.
+// work takes an order from each line of stdin, and returns at its end.
 func (a *agent) work() {
 	ctx, stop := context.WithCancel(context.Background())
 	var workers sync.WaitGroup
@@ -60,11 +62,8 @@ func (a *agent) work() {
 	}
 	for folder, try := range a.effects() {
 		repeat(func(turn int) {
-			kind := []string{"free", "capped", "banned"}[turn%3]
-			// The audit judges the other kinds, by what is on the disk.
-			if err := try(kind + rand.Text()); kind == "free" {
-				a.report(folder, err)
-			}
+			name := effectName(turn)
+			a.reportEffect(folder, name, try(name))
 		})
 	}
 	for _, list := range a.chores() {
@@ -74,14 +73,19 @@ func (a *agent) work() {
 		})
 	}
 	fmt.Println("working")
-	stdin := bufio.NewScanner(os.Stdin)
-	stdin.Scan()
-	stop()
-	workers.Wait()
-	a.forEffects.end()
-	a.forChores.end()
-	fmt.Println("resting after", a.done)
-	stdin.Scan()
+	rest := sync.OnceFunc(func() {
+		stop()
+		workers.Wait()
+		a.forEffects.end()
+		a.forChores.end()
+		fmt.Println("errands done:", a.done)
+	})
+	defer rest()
+	orders := map[string]func(){"rest": rest, "crowd": a.crowd, "stall": a.stall, "drain": a.drain}
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		orders[lines.Text()]()
+		fmt.Println("obeyed", lines.Text())
+	}
 }
 
 func (a *agent) report(errand string, err error) {
@@ -91,6 +95,16 @@ func (a *agent) report(errand string, err error) {
 		fmt.Printf("failed %s: %q\n", errand, err)
 	} else {
 		a.done[errand]++
+	}
+}
+
+// effectName is a new name, which says how the rules treat it.
+func effectName(turn int) string { return []string{"free", "capped", "banned"}[turn%3] + rand.Text() }
+
+// reportEffect leaves an effect that the rules may refuse to the audit.
+func (a *agent) reportEffect(errand, name string, err error) {
+	if strings.HasPrefix(name, "free") {
+		a.report(errand, err)
 	}
 }
 
@@ -153,11 +167,13 @@ func expect(got, want string) error {
 	return nil
 }
 
+// tool copies its input, and then makes a folder.
 func tool(name string) {
 	if name == "hang" {
 		fmt.Println("begun")
 		time.Sleep(time.Hour)
 	}
+	_, _ = io.Copy(os.Stdout, os.Stdin)
 	if err := os.Mkdir(filepath.Join("tool", name), 0o755); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(3)

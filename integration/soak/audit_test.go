@@ -12,7 +12,7 @@ import (
 	"boxwood/services/vocabulary"
 )
 
-var effectName = regexp.MustCompile(`(free|capped|banned)[A-Z2-7]{26}`)
+var anEffect = regexp.MustCompile(`(free|capped|banned)[A-Z2-7]{26}`)
 
 // audit holds the effects against the history, and the history against the rules.
 func (w *workshop) audit() {
@@ -24,7 +24,7 @@ func (w *workshop) audit() {
 		boxtest.Must(w.T, err)
 		replay.check(w.T, entry)
 		if entry.Verdict != nil && entry.Verdict.Permit && entry.Act.Action != vocabulary.FsRead && entry.Act.Action != vocabulary.ShellExec {
-			permitted[effectName.FindString(entry.Act.Input.Path+entry.Act.Input.Command+string(entry.Act.Input.Fields))] = true
+			permitted[anEffect.FindString(entry.Act.Input.Path+entry.Act.Input.Command+string(entry.Act.Input.Fields))] = true
 		}
 	}
 	spent, total := map[string]int{}, 0

@@ -11,6 +11,7 @@ import (
 	"net/http/httptrace"
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -57,7 +58,9 @@ func (a *agent) chores() [][]chore {
 		{"secret echoed", func() error { return post(fresh, a.origin+"/secret", "", "[REDACTED]") }},
 		{"curl", sh(0, "curl -fsS "+a.origin+"/secret")},
 		{"no reply", func() error { return post(fresh, a.origin+"/drop", "", "502") }},
-		{"reply cut off", func() error { return expect(fmt.Sprint(post(fresh, a.origin+"/cut", "", "")), "reading the reply") }},
+		{"reply cut off", func() error {
+			return expect(fmt.Sprint(post(fresh, a.origin+"/cut", "", "200 OK")), "reading the reply")
+		}},
 		{"request cancelled", func() error { return cancelRequest(a.origin + "/slow") }},
 		{"download abandoned", func() error { return abandon(a.origin + "/endless") }},
 		{"telemetry", func() error {
@@ -82,10 +85,15 @@ func interrupt(signal syscall.Signal, program string, args ...string) func() err
 			return errors.New("it did not start")
 		}
 		defer command.Wait() //nolint:errcheck // it was signalled
-		line, _ := bufio.NewReader(pipe).ReadString('\n')
-		_ = command.Process.Signal(signal) // it may have failed already
-		_, err = io.Copy(io.Discard, pipe)
-		return errors.Join(expect(line, "begun"), err)
+		output := bufio.NewReader(pipe)
+		line, _ := output.ReadString('\n')
+		if line != "begun\n" {
+			rest, _ := io.ReadAll(output)
+			return errors.New(line + string(rest))
+		}
+		_ = command.Process.Signal(signal) // a fault may have ended it already
+		_, err = io.Copy(io.Discard, output)
+		return err
 	}
 }
 
@@ -124,7 +132,7 @@ func abandon(url string) error {
 }
 
 // serveOrigin is the web server's part of the errands.
-func serveOrigin(made func(name string)) http.Handler {
+func serveOrigin(sent *atomic.Int64, made func(name string)) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/make/{name}", func(_ http.ResponseWriter, r *http.Request) { made(r.PathValue("name")) })
 	mux.HandleFunc("/secret", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Authorization")) })
@@ -134,9 +142,11 @@ func serveOrigin(made func(name string)) http.Handler {
 		panic(http.ErrAbortHandler)
 	})
 	mux.HandleFunc("/slow", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	mux.HandleFunc("/endless", func(w http.ResponseWriter, _ *http.Request) {
+	mux.HandleFunc("/endless", func(w http.ResponseWriter, r *http.Request) {
 		for block, err := make([]byte, 32<<10), error(nil); err == nil; {
-			_, err = w.Write(block)
+			if _, err = w.Write(block); r.URL.RawQuery == "counted" {
+				sent.Add(int64(len(block)))
+			}
 		}
 	})
 	return mux

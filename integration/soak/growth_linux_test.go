@@ -112,13 +112,9 @@ var creator = regexp.MustCompile(`(?m)^(?:box: (\w+): )?created by (\S+)`)
 // goroutines rests the agent, and ends the run with the signal at which Go's runtime prints its
 // goroutines. It returns the function that started each, by process.
 func (w *workshop) goroutines(run *boxtest.Process) map[string][]string {
-	run.Send("rest")
-	run.Await("resting")
-	_, done, _ := strings.Cut(run.Output().Stdout, "resting after map")
-	w.T.Logf("errands done: %s", done)
-	if failed := failures(run); len(failed) > 0 {
-		w.T.Errorf("%d errands failed, first %s", len(failed), failed[:min(len(failed), 20)])
-	}
+	order(run, "rest")
+	w.T.Log(regexp.MustCompile("errands done.*").FindString(run.Output().Stdout))
+	w.wantFailuresOnly(run)
 	time.Sleep(bus.Patience + 5*time.Second) // the gateway waits this long for the reply to a cancelled request
 	pids := w.pids(run)
 	for _, daemon := range w.daemons {

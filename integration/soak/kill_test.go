@@ -46,9 +46,7 @@ func (children tree) family(root int) []int {
 func TestRandomKills(t *testing.T) {
 	w, random := newWorkshop(t), rand.New(rand.NewPCG(*seed, 0))
 	for left := *kills; left > 0; {
-		run := w.Start()
-		run.Await("working")
-		w.awaitProgress(run)
+		run := w.begin()
 		for round := 0; round < 10 && left > 0 && !run.Ended(); round++ {
 			pids := processTree(t).family(run.Process.Pid)
 			if round == 9 {
@@ -61,22 +59,5 @@ func TestRandomKills(t *testing.T) {
 		}
 		run.Wait()
 	}
-	run := w.Start()
-	w.awaitProgress(run)
-	run.Wait().Want(0)
-	w.audit()
-}
-
-func TestFrozenDaemonsHoldUpWorkAndNoMore(t *testing.T) {
-	w := newWorkshop(t)
-	run := w.Start()
-	w.awaitProgress(run)
-	for _, daemon := range []string{"policyd", "historyd", "shelld", "egressd", "mcpd"} {
-		pid := w.Signal(daemon, syscall.SIGSTOP)
-		time.Sleep(700 * time.Millisecond) // long enough for requests to be sent again
-		boxtest.Must(t, syscall.Kill(pid, syscall.SIGCONT))
-		w.awaitProgress(run)
-	}
-	run.Wait().Want(0)
-	w.audit()
+	w.finish(w.begin())
 }

@@ -3,12 +3,14 @@ package soak_test
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -23,6 +25,8 @@ func newMaker(dir string) *server.MCPServer {
 		switch name {
 		case "fail":
 			return mcp.NewToolResultError("no"), nil
+		case "large":
+			return mcp.NewToolResultText(strings.Repeat("x", largeReply)), os.Mkdir(filepath.Join(dir, ".large"+rand.Text()), 0o755)
 		case "exit":
 			os.Exit(1)
 		case "hang":
@@ -83,8 +87,8 @@ func (c *mcpClient) call(frame, want string) error {
 	if err := c.send(frame); err != nil {
 		return err
 	}
-	if !c.out.Scan() {
-		return fmt.Errorf("the alias ended: %v", c.end())
+	if !c.out.Scan() || !strings.HasPrefix(c.out.Text(), "{") {
+		return fmt.Errorf("the alias ended with %q and %v", c.out.Text(), c.end())
 	}
 	return expect(c.out.Text(), want)
 }
@@ -95,8 +99,12 @@ func (c *mcpClient) cancel() error {
 	err := errors.Join(
 		c.send(makeCallAs(id, "hang")),
 		c.call(makeCall("fail"), "isError"), // by now the first is with the server
-		c.send(fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%d}}`, id)))
-	return errors.Join(err, c.call(makeCall("fail"), "isError"))
+		c.send(fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%d}}`, id)),
+		c.call(makeCall("fail"), "isError"))
+	if err != nil {
+		c.end() // a reply may still be on its way
+	}
+	return err
 }
 
 func (c *mcpClient) end() *os.ProcessState {

@@ -6,8 +6,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/mark3labs/mcp-go/server"
@@ -63,6 +65,8 @@ type workshop struct {
 	// folders maps each that is in use to the budget that it draws on.
 	folders map[string]string
 	daemons []string
+	// sent is how much the web server has sent to the slow reader.
+	sent atomic.Int64
 }
 
 func newWorkshop(t *testing.T) *workshop {
@@ -81,7 +85,7 @@ func newWorkshop(t *testing.T) *workshop {
 	for folder := range w.folders {
 		boxtest.Must(t, os.Mkdir(w.Path(folder), 0o755))
 	}
-	origin := w.Serve(serveOrigin(func(name string) {
+	origin := w.Serve(serveOrigin(&w.sent, func(name string) {
 		if err := os.Mkdir(w.Path("http/"+name), 0o755); err != nil {
 			t.Errorf("a request came twice: %v", err)
 		}
@@ -98,12 +102,12 @@ func newWorkshop(t *testing.T) *workshop {
 	return w
 }
 
-// effects lists a folder, less what the chores have there.
+// effects lists a folder, less what other errands have there.
 func (w *workshop) effects(folder string) (names []string) {
 	entries, err := os.ReadDir(w.Path(folder))
 	boxtest.Must(w.T, err)
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".work") {
+		if !strings.HasPrefix(entry.Name(), ".") {
 			names = append(names, entry.Name())
 		}
 	}
@@ -118,24 +122,63 @@ func (w *workshop) begin() *boxtest.Process {
 	return run
 }
 
-// awaitProgress waits until each mediator has had another effect.
-func (w *workshop) awaitProgress(run *boxtest.Process) {
-	w.T.Helper()
-	before := map[string]int{}
+// counts has the number of effects in each folder.
+func (w *workshop) counts() map[string]int {
+	counts := map[string]int{}
 	for folder := range w.folders {
-		before[folder] = len(w.effects(folder))
+		counts[folder] = len(w.effects(folder))
 	}
-	for folder := range w.folders {
-		run.Until(folder+" works", func() bool { return len(w.effects(folder)) > before[folder] })
+	return counts
+}
+
+// awaitProgress waits until each folder but those named has had another effect.
+func (w *workshop) awaitProgress(run *boxtest.Process, except ...string) {
+	w.T.Helper()
+	for folder, before := range w.counts() {
+		run.Until(folder+" works", func() bool { return slices.Contains(except, folder) || len(w.effects(folder)) > before })
 	}
 }
 
-// failures lists the errands that did not go as planned.
-func failures(run *boxtest.Process) (lines []string) {
-	for line := range strings.Lines(run.Output().Stdout) {
-		if strings.HasPrefix(line, "failed ") {
-			lines = append(lines, line)
+// order has the agent do something besides its errands, and waits until it has.
+func order(run *boxtest.Process, what string) {
+	run.Send(what)
+	run.Await("obeyed " + what)
+}
+
+// A failure is the agent's report of an errand that did not go as planned.
+var failure = regexp.MustCompile(`(?m)^failed ([^:]+): .*`)
+
+// wantFailuresOnly wants each failure to match one of the patterns.
+func (w *workshop) wantFailuresOnly(run *boxtest.Process, patterns ...string) {
+	w.T.Helper()
+	unexplained := map[string]string{}
+	for _, match := range failure.FindAllStringSubmatch(run.Output().Stdout, -1) {
+		if !slices.ContainsFunc(patterns, func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(match[0]) }) {
+			unexplained[match[1]] = match[0]
 		}
 	}
-	return lines
+	for _, line := range unexplained {
+		w.T.Error(line)
+	}
+}
+
+// finish wants the box to be working again, and then to end well, with no failures but those that match.
+func (w *workshop) finish(run *boxtest.Process, failures ...string) {
+	w.T.Helper()
+	w.awaitProgress(run)
+	run.Wait().Want(0)
+	w.wantFailuresOnly(run, failures...)
+	w.audit()
+}
+
+// anyFailure is for a fault that can strike an errand at any of its steps.
+const anyFailure = ""
+
+// pids has the launcher and its daemons.
+func (w *workshop) pids(run *boxtest.Process) map[string]int {
+	pids := map[string]int{"launcher": run.Process.Pid}
+	for _, daemon := range w.daemons {
+		pids[daemon] = w.Signal(daemon, 0)
+	}
+	return pids
 }
