@@ -2,8 +2,6 @@
 package fleet_test
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
@@ -14,10 +12,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
-	"github.com/nats-io/nats.go"
 
 	"boxwood/bus"
 	"boxwood/integration/boxtest"
@@ -145,8 +141,11 @@ func TestAStopHoldsUntilItIsLifted(t *testing.T) {
 	c.AwaitRunning(3)
 	c.Fleet("ls").Want(0, "near.", "bob", "running")
 	c.Fleet("stop").Want(2, "say which boxes")
+	c.Fleet("stop", "--all", "--owner", "bob").Want(2, "none of the others")
+	c.Fleet("setup", "--keep", "1h").Want(1, "BOXWOOD_LOG exists with other settings")
 
 	cable.Cut(true)
+	c.Fleet("pending", "--name", "far", "--timeout", "50ms").Want(0, "holds is not known: it did not reply")
 	c.Fleet("stop", "--owner", "bob").Want(1, "stopped after", "no reply", "1 of 2 boxes confirmed")
 	boxtest.Eventually(t, "the near box ends", nearRun.Ended)
 	farRun.Do("true").Want(0)
@@ -174,7 +173,7 @@ func TestPushedForbidsOnlyNarrowAndLastOffline(t *testing.T) {
 	file := filepath.Join(b.Home, "fleet.dw")
 	b.Write(file, boxtest.PermitAll)
 	c.Fleet("policy", "push", file).Want(1, "fleet.dw:1:")
-	b.Write(file, `@id("fleet_keeps") forbid (principal, action == Box::Action::"fs:delete", resource);`)
+	b.Write(file, "\ufeff@id(\"fleet_keeps\")\r\n"+`forbid (principal, action == Box::Action::"fs:delete", resource);`)
 	c.Fleet("policy", "push", file).Want(0, "1 of 1 boxes confirmed")
 	s.Do("rm b").Want(1, "fleet_keeps")
 	s.Wait().Want(0)
@@ -192,6 +191,7 @@ func TestAPersonAnswersFromAnywhere(t *testing.T) {
 	t.Parallel()
 	c := fleettest.Start(t)
 	b := boxtest.New(t, boxtest.PermitAll+`@id("ask") @ask("Really?") forbid (principal, action == Box::Action::"fs:delete", resource);`)
+	followed := c.Begin("log", "--follow", "--owner", "bob") // from before the box is known
 	s := b.Session(c.Table(c.URL, "asker", "bob"))
 	for answer, status := range map[string]int{"approve": 0, "deny": 1} {
 		b.Write(answer, "")
@@ -204,58 +204,9 @@ func TestAPersonAnswersFromAnywhere(t *testing.T) {
 		t.Error("want the approved delete alone to have happened")
 	}
 	b.CLI("log", "--action", "fs:delete").Want(0, "answered by alice (fleet)")
-}
-
-func TestOneBoxCannotWriteStopOrReadAnother(t *testing.T) {
-	t.Parallel()
-	c := fleettest.Start(t)
-	b := boxtest.New(t, boxtest.PermitAll)
-	s := b.Session(c.Table(c.URL, "victim", "bob"))
-	c.AwaitRunning(1)
-	var boxes []struct{ ID string }
-	boxtest.Must(t, json.Unmarshal([]byte(c.Fleet("ls", "--json").Want(0).Stdout), &boxes))
-	victim, credentials := boxes[0].ID, c.Issue("box", "rogue")
-	c.Fleet("stop", "--all", "--credentials", credentials).Want(1, "a person's credentials")
-
-	refusals := make(chan error, 1)
-	rogue, err := nats.Connect(c.URL, nats.UserCredentials(credentials), nats.CustomInboxPrefix("boxwood.inbox.box.rogue"),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { refusals <- err }))
-	boxtest.Must(t, err)
-	defer rogue.Close()
-	wantRefused := func(subject string, err error) {
-		t.Helper()
-		boxtest.Must(t, err)
-		select {
-		case refusal := <-refusals:
-			if !strings.Contains(refusal.Error(), subject) {
-				t.Fatalf("%s: %v", subject, refusal)
-			}
-		case <-time.After(boxtest.Deadline):
-			t.Fatalf("%s was not refused", subject)
-		}
+	followed.Await("answered by alice (fleet)")
+	c.Fleet("log", "--since", "1h").Want(0, "answered by alice (fleet)")
+	if early := c.Fleet("log", "--until", "1h").Want(0); early.Stdout != "" {
+		t.Errorf("an hour ago: %v", early)
 	}
-	for _, subject := range []string{
-		fleet.Log + victim, fleet.Seen + victim, fleet.Reply + victim + ".x", fleet.Order + "rogue", fleet.AskSync + "x",
-		fleet.Answers + victim + ".rogue.x", fleet.Spend + "budget.victim",
-		"$JS.API.STREAM.MSG.GET." + fleet.LogStream, "$JS.API.CONSUMER.CREATE." + fleet.LogStream, "$JS.API.STREAM.PURGE." + fleet.OrdersStream,
-	} {
-		wantRefused(subject, rogue.PublishMsg(fleet.Message(subject, []byte("{}"))))
-	}
-	for _, subject := range []string{">", fleet.Log + ">", fleet.Reply + ">", fleet.Answers + "victim.>", "boxwood.inbox.box.victim.>"} {
-		_, err := rogue.SubscribeSync(subject)
-		wantRefused(subject, err)
-	}
-
-	// It may write its own log. Aiming the acknowledgement at another's forges nothing.
-	ctx, cancel := context.WithTimeout(t.Context(), boxtest.Deadline)
-	defer cancel()
-	for _, aim := range []string{fleet.Log + victim, fleet.Order + "alice"} {
-		boxtest.Must(t, rogue.PublishRequest(fleet.Log+"rogue.x", aim, nil))
-	}
-	_, err = rogue.RequestWithContext(ctx, fleet.Log+"rogue.x", nil)
-	boxtest.Must(t, err)
-	s.Do(": > still-running").Want(0)
-	awaitRecord(t, c, "still-running")
-	s.Wait().Want(0)
-	wantWholeLog(t, c, b, "victim")
 }

@@ -5,13 +5,10 @@ package fleettest
 import (
 	"encoding/json"
 	"fmt"
-	"io"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -23,29 +20,35 @@ import (
 type Cluster struct {
 	Nodes []*server.Server
 	URL   string
+	Dir   string // what `box fleet init` wrote
 	t     testing.TB
 	admin *boxtest.Box
-	dir   string
 }
 
 // Start runs a cluster until the test ends.
 func Start(t testing.TB) *Cluster {
+	return StartEdited(t, func(config string) string { return config })
+}
+
+// StartEdited is Start with an edit of nats.conf, and more for alice's environment.
+func StartEdited(t testing.TB, edit func(config string) string, env ...string) *Cluster {
 	t.Helper()
 	c := &Cluster{t: t, admin: boxtest.New(t, "")}
-	c.dir = filepath.Join(c.admin.Home, "fleet")
-	c.admin.CLI("fleet", "init", c.dir).Want(0)
+	c.Dir, c.admin.Env = filepath.Join(c.admin.Home, "fleet"), append(c.admin.Env, env...)
+	c.admin.CLI("fleet", "init", c.Dir).Want(0)
 	var urls []string
 	// The first node's route leads nowhere; the others find it, and it learns of them.
 	seed := listen(t).Addr().String()
 	for i := range 3 {
 		name := fmt.Sprint("n", i)
-		file := filepath.Join(c.dir, name+".conf")
+		file := filepath.Join(c.Dir, name+".conf")
+		// No node tells of the others, so that a box reaches only those that its URL names.
+		config := strings.Replace(edit(c.admin.Read(filepath.Join(c.Dir, "nats.conf"))), "cluster {", "cluster {\nno_advertise: true", 1)
 		c.admin.Write(file, fmt.Sprintf("NODE: %s\nLISTEN: \"127.0.0.1:-1\"\nCLUSTER_LISTEN: \"127.0.0.1:-1\"\nSTORE: %q\nROUTES: [\"nats://%s\"]\n%s",
-			name, filepath.Join(c.dir, name), seed, c.admin.Read(filepath.Join(c.dir, "nats.conf"))))
+			name, filepath.Join(c.Dir, name), seed, config))
 		options, err := server.ProcessConfigFile(file)
 		boxtest.Must(t, err)
 		options.NoLog, options.NoSigs = true, true
-		options.Cluster.NoAdvertise = true // a box reaches only the nodes that its URL names
 		node, err := server.NewServer(options)
 		boxtest.Must(t, err)
 		node.Start()
@@ -67,18 +70,32 @@ func Start(t testing.TB) *Cluster {
 	return c
 }
 
+// Reload has each node read its configuration again, as SIGHUP does.
+func (c *Cluster) Reload() {
+	c.t.Helper()
+	for _, node := range c.Nodes {
+		boxtest.Must(c.t, node.Reload())
+	}
+}
+
 // Issue makes a credentials file.
 func (c *Cluster) Issue(role, name string) string {
 	c.t.Helper()
-	path := filepath.Join(c.dir, name+".creds")
-	boxtest.Must(c.t, os.WriteFile(path, []byte(c.admin.CLI("fleet", "issue", role, name, "--dir", c.dir).Want(0).Stdout), 0o600))
+	path := filepath.Join(c.Dir, name+".creds")
+	boxtest.Must(c.t, os.WriteFile(path, []byte(c.admin.CLI("fleet", "issue", role, name, "--dir", c.Dir).Want(0).Stdout), 0o600))
 	return path
+}
+
+// Begin starts what Fleet runs.
+func (c *Cluster) Begin(args ...string) *boxtest.Process {
+	c.t.Helper()
+	return boxtest.Start(c.t, c.admin.Command("box", append([]string{"fleet"}, args...)...))
 }
 
 // Fleet runs `box fleet ARGS` as alice, in a folder that is no box's.
 func (c *Cluster) Fleet(args ...string) boxtest.Result {
 	c.t.Helper()
-	return boxtest.Start(c.t, c.admin.Command("box", append([]string{"fleet"}, args...)...)).Wait()
+	return c.Begin(args...).Wait()
 }
 
 // Table is a [fleet] table for a new credential, which reaches the cluster at url.
@@ -101,68 +118,4 @@ func (c *Cluster) AwaitRunning(count int) {
 		}
 		return running == count
 	})
-}
-
-func listen(t testing.TB) net.Listener {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	boxtest.Must(t, err)
-	t.Cleanup(func() { listener.Close() })
-	return listener
-}
-
-// A Cable leads to one node, and can be cut.
-type Cable struct {
-	URL   string
-	mu    sync.Mutex
-	cut   bool
-	conns []net.Conn
-}
-
-// Cable lays one to a node.
-func (c *Cluster) Cable(node int) *Cable {
-	listener := listen(c.t)
-	cable := &Cable{URL: "nats://" + listener.Addr().String()}
-	target := c.Nodes[node].Addr().String()
-	go func() {
-		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
-			cable.join(near, target)
-		}
-	}()
-	c.t.Cleanup(func() { cable.Cut(true) })
-	return cable
-}
-
-func (c *Cable) join(near net.Conn, target string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	far, err := net.Dial("tcp", target)
-	if err != nil {
-		near.Close()
-		return
-	}
-	c.conns = append(c.conns, near, far)
-	if c.cut {
-		c.closeAll()
-	}
-	for _, ends := range [][2]net.Conn{{near, far}, {far, near}} {
-		go func() {
-			defer ends[0].Close()
-			_, _ = io.Copy(ends[0], ends[1])
-		}()
-	}
-}
-
-// Cut breaks the cable's connections and refuses new ones, or mends it.
-func (c *Cable) Cut(cut bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.cut = cut
-	c.closeAll()
-}
-
-func (c *Cable) closeAll() {
-	for _, conn := range c.conns {
-		conn.Close()
-	}
-	c.conns = nil
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/nats-io/jwt/v2"
@@ -24,6 +25,8 @@ type Conn struct {
 	JetStream jetstream.JetStream
 	// Name is the credential's, which the cluster's permissions go by.
 	Name string
+
+	streams sync.Map // name -> jetstream.Stream
 }
 
 // Connect joins the cluster in a role.
@@ -80,9 +83,14 @@ func tlsSettings(access bus.FleetAccess) (*tls.Config, error) {
 
 // Stream opens one of the fleet's streams.
 func (c *Conn) Stream(ctx context.Context, name string) (jetstream.Stream, error) {
+	if stream, ok := c.streams.Load(name); ok {
+		return stream.(jetstream.Stream), nil
+	}
 	stream, err := c.JetStream.Stream(ctx, name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		err = fmt.Errorf("the cluster has no stream %s; run `box fleet setup`", name)
+	} else if err == nil {
+		c.streams.Store(name, stream)
 	}
 	return stream, err
 }

@@ -1,9 +1,10 @@
 package fleet
 
 import (
-	"fmt"
-	"strings"
+	"errors"
 	"time"
+
+	"github.com/nats-io/nats.go"
 
 	"boxwood/bus"
 )
@@ -28,62 +29,6 @@ type Presence struct {
 	State  string `json:"state"`
 }
 
-// Orders is all that people have told the fleet, and not taken back.
-type Orders struct {
-	Stops  []Stop `json:"stops,omitempty"`
-	Policy string `json:"policy,omitzero"`
-}
-
-// A Selector picks boxes. The zero Selector picks them all.
-type Selector struct {
-	Owner string `json:"owner,omitzero"`
-	Name  string `json:"name,omitzero"` // a box's name, its credential's, or its ID
-}
-
-// Picks reports whether the selector picks a box.
-func (s Selector) Picks(id ID, box Presence) bool {
-	credential, _, _ := strings.Cut(string(id), ".")
-	return (s.Owner == "" || s.Owner == box.Owner) &&
-		(s.Name == "" || s.Name == box.Name || s.Name == credential || s.Name == string(id))
-}
-
-// Flags spells the selector as on the command line.
-func (s Selector) Flags() string {
-	var flags []string
-	if s.Owner != "" {
-		flags = append(flags, "--owner "+s.Owner)
-	}
-	if s.Name != "" {
-		flags = append(flags, "--name "+s.Name)
-	}
-	if flags == nil {
-		return "--all"
-	}
-	return strings.Join(flags, " ")
-}
-
-// A Stop holds until it is lifted.
-type Stop struct {
-	Selector
-	By string    `json:"by"`
-	At time.Time `json:"at"`
-}
-
-func (s *Stop) Error() string {
-	return fmt.Sprintf("%s stopped this box for the fleet at %s; `box fleet resume %s` lifts that",
-		s.By, s.At.Format(time.RFC3339), s.Flags())
-}
-
-// StopFor returns the stop that holds a box, if one does.
-func (o *Orders) StopFor(id ID, box Presence) *Stop {
-	for i := range o.Stops {
-		if o.Stops[i].Picks(id, box) {
-			return &o.Stops[i]
-		}
-	}
-	return nil
-}
-
 // A Response is what a box replies to a person.
 type Response struct {
 	Stopped bool       `json:"stopped,omitzero"` // it permits nothing more
@@ -91,4 +36,23 @@ type Response struct {
 	// Outcome says what became of an answered request.
 	Outcome string `json:"outcome,omitzero"`
 	Error   string `json:"error,omitzero"`
+}
+
+// formatHeader marks Boxwood's messages and gives their format.
+const (
+	formatHeader = "Boxwood-Format"
+	format       = "1"
+)
+
+// Message makes a message in this version's format.
+func Message(subject string, data []byte) *nats.Msg {
+	return &nats.Msg{Subject: subject, Data: data, Header: nats.Header{formatHeader: {format}}}
+}
+
+// Decode reads the JSON of a message that Message made.
+func Decode(header nats.Header, data []byte, value any) error {
+	if header.Get(formatHeader) != format {
+		return errors.New("the cluster has a message in a format that this version of Boxwood does not know")
+	}
+	return bus.Unmarshal(data, value)
 }

@@ -1,6 +1,6 @@
 // Package fleet declares what boxes and people say to each other on a NATS
-// cluster. JetStream does all the coordination: each shared value is the last
-// message of a subject, and changes by compare-and-set.
+// cluster. JetStream does all the coordination: a credential writes only subjects
+// with its own name in them, and what many share changes by compare-and-set.
 package fleet
 
 import (
@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-
-	"github.com/nats-io/nats.go"
 )
 
 // The streams.
@@ -17,21 +15,26 @@ const (
 	LogStream    = "BOXWOOD_LOG"    // each box's journal
 	SeenStream   = "BOXWOOD_SEEN"   // each box's last Presence
 	OrdersStream = "BOXWOOD_ORDERS" // Orders
-	SpendStream  = "BOXWOOD_SPEND"  // each budget's Tally
+	SpendStream  = "BOXWOOD_SPEND"  // what each credential has spent of each budget
 )
+
+// root starts every subject. A client can have the server send an acknowledgement
+// to any subject that it names as its reply, whatever its permissions, except to
+// one under _R_, which the server keeps for its own replies and refuses.
+const root = "_R_.boxwood."
 
 // The subjects. A box's are followed by its ID.
 const (
-	Log     = "boxwood.log."
-	Seen    = "boxwood.seen."
-	Reply   = "boxwood.reply."  // ID.TOKEN
-	Answers = "boxwood.answer." // ID.PERSON.TOKEN
-	Spend   = "boxwood.spend."  // BUDGET.CREDENTIAL
-	Order   = "boxwood.order."  // PERSON
+	Log     = root + "log."
+	Seen    = root + "seen."
+	Reply   = root + "reply."  // ID.TOKEN
+	Answers = root + "answer." // ID.PERSON.TOKEN
+	Spend   = root + "spend."  // BUDGET.CREDENTIAL
+	Order   = root + "order."  // PERSON
 
 	// AskSync and AskPending are followed by a token, under which each box replies.
-	AskSync    = "boxwood.ask.sync."
-	AskPending = "boxwood.ask.pending."
+	AskSync    = root + "ask.sync."
+	AskPending = root + "ask.pending."
 )
 
 // A Role is what a credential is for.
@@ -57,6 +60,15 @@ var validName = regexp.MustCompile(`^[\w@+-]+$`)
 // the instance tells apart the boxes that share it.
 type ID string
 
+// Credential is the part before the dot.
+func (id ID) Credential() string {
+	credential, _, _ := strings.Cut(string(id), ".")
+	return credential
+}
+
+// Instance is the part after it.
+func (id ID) Instance() string { return strings.TrimPrefix(string(id), id.Credential()+".") }
+
 // Instance tells a box from the others that share its credential. It
 // outlasts the box's folder, so a history that is wiped does not pass as new.
 func Instance(host, boxDir string) string {
@@ -71,19 +83,3 @@ func Split(subject, prefix string) (ID, []string) {
 	}
 	return ID(tokens[0] + "." + tokens[1]), tokens[2:]
 }
-
-// formatHeader marks Boxwood's messages and gives their format. A client can
-// have the server send its replies to any subject, but never with this header,
-// so readers skip a message without it.
-const (
-	formatHeader = "Boxwood-Format"
-	format       = "1"
-)
-
-// Message makes a message that Genuine accepts.
-func Message(subject string, data []byte) *nats.Msg {
-	return &nats.Msg{Subject: subject, Data: data, Header: nats.Header{formatHeader: {format}}}
-}
-
-// Genuine reports whether a message came from a client that may write its subject.
-func Genuine(header nats.Header) bool { return header.Get(formatHeader) == format }

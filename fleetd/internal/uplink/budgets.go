@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2"
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"boxwood/bus"
@@ -23,14 +22,17 @@ const spendLimit = 20 * time.Second
 // budgets reserves shares of the fleet's budgets. It goes by the cluster's
 // clock, so that a box whose own is wrong frees nothing early.
 type budgets struct {
-	cluster *fleet.Conn
+	online func() (*fleet.Conn, error)
 	// claims are what recent acts reserved. A share that is forgotten stays spent.
 	claims *lru.Cache[string, []claim]
 
-	turn   sync.Mutex // a box's acts would only race each other
-	stream jetstream.Stream
-	// The cluster's time was clusterTime, a moment before this machine's was readAt.
-	clusterTime, readAt time.Time
+	turn    sync.Mutex // a box's acts would only race each other
+	cluster *fleet.Conn
+	stream  jetstream.Stream
+	pools   *lru.Cache[string, *pool]
+	// The cluster's time was info's, a moment before this machine's was readAt.
+	info   jetstream.StreamInfo
+	readAt time.Time
 }
 
 type claim struct {
@@ -38,16 +40,18 @@ type claim struct {
 	until int64
 }
 
-func newBudgets(cluster *fleet.Conn) *budgets {
+func newBudgets(online func() (*fleet.Conn, error)) *budgets {
 	claims, _ := lru.New[string, []claim](1 << 14) // only a size below 1 fails
-	return &budgets{cluster: cluster, claims: claims}
+	pools, _ := lru.New[string, *pool](256)
+	return &budgets{online: online, claims: claims, pools: pools}
 }
 
 func (b *budgets) spend(_ bus.Identity, spend bus.Spend) (bus.Spent, error) {
 	b.turn.Lock()
 	defer b.turn.Unlock()
-	if !b.cluster.IsConnected() {
-		return bus.Spent{}, nats.ErrNoServers
+	var err error
+	if b.cluster, err = b.online(); err != nil {
+		return bus.Spent{}, err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), spendLimit)
 	defer cancel()
@@ -63,9 +67,10 @@ func (b *budgets) spend(_ bus.Identity, spend bus.Spend) (bus.Spent, error) {
 	}
 	for _, share := range spend.Shares {
 		var until int64
-		err := b.register(share).Update(ctx, func(t *tally) (err error) {
-			until, err = t.take(share, b.now())
-			return err
+		err := b.amend(ctx, share, func(own *tally, all tally, now time.Time) error {
+			until = slotFor(share, now)
+			own.add(until, max(share.Amount, 0))
+			return all.admit(share, now)
 		})
 		if err != nil {
 			_ = b.giveBack(ctx, claims, nil) // what cannot be given back stays spent
@@ -89,7 +94,11 @@ func (b *budgets) giveBack(ctx context.Context, claims []claim, used []bus.Share
 		if unused == 0 {
 			continue
 		}
-		if err := b.register(c.Share).Update(ctx, func(t *tally) error { t.add(c.until, -unused); return nil }); err != nil {
+		err := b.amend(ctx, c.Share, func(own *tally, _ tally, _ time.Time) error {
+			own.add(c.until, -unused)
+			return nil
+		})
+		if err != nil {
 			return err
 		}
 	}
@@ -103,16 +112,37 @@ func (b *budgets) readClock(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, fleet.Timeout)
 	defer cancel()
 	stream, err := b.cluster.Stream(ctx, fleet.SpendStream)
-	if err == nil {
-		b.stream, b.clusterTime, b.readAt = stream, stream.CachedInfo().TimeStamp, time.Now()
+	if err != nil {
+		return err
 	}
-	return err
+	info, err := stream.Info(ctx)
+	if err != nil {
+		return err
+	}
+	if !info.Created.Equal(b.info.Created) {
+		b.pools.Purge() // a new stream numbers its messages anew
+	}
+	b.stream, b.info, b.readAt = stream, *info, time.Now()
+	return nil
 }
 
-func (b *budgets) now() time.Time { return b.clusterTime.Add(time.Since(b.readAt)) }
-
-func (b *budgets) register(share bus.Share) fleet.Register[tally] {
-	return fleet.Register[tally]{Conn: b.cluster, Stream: b.stream, Prefix: fleet.Spend + budgetName(share) + "."}
+// amend changes this credential's tally of a budget, given all the credentials' together.
+func (b *budgets) amend(ctx context.Context, share bus.Share, change func(own *tally, all tally, now time.Time) error) error {
+	prefix := fleet.Spend + budgetName(share) + "."
+	known, ok := b.pools.Get(prefix)
+	if !ok {
+		known = newPool(prefix, share)
+		b.pools.Add(prefix, known)
+	}
+	return b.cluster.Amend(ctx, prefix, func() (any, uint64, error) {
+		if err := known.catchUp(ctx, b.stream); err != nil {
+			return nil, 0, err
+		}
+		now := b.info.TimeStamp.Add(time.Since(b.readAt))
+		own, all := known.tallies(b.cluster.Name, now)
+		err := change(&own, all, now)
+		return own, known.revision, err
+	}, jetstream.WithMsgTTL(lifetime(share)))
 }
 
 func budgetName(share bus.Share) string {

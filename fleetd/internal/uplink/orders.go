@@ -1,7 +1,6 @@
 package uplink
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,21 +9,17 @@ import (
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
-	"github.com/nats-io/nats.go"
 
 	"boxwood/bus"
 	"boxwood/services/fleet"
 )
 
 func (u *uplink) readOrders(ctx context.Context) (fleet.Orders, error) {
-	if !u.cluster.IsConnected() {
-		return fleet.Orders{}, cmp.Or(u.cluster.LastError(), nats.ErrNoServers)
-	}
-	stream, err := u.cluster.Stream(ctx, fleet.OrdersStream)
+	cluster, err := u.online()
 	if err != nil {
 		return fleet.Orders{}, err
 	}
-	orders, _, err := fleet.Register[fleet.Orders]{Conn: u.cluster, Stream: stream, Prefix: fleet.Order}.Read(ctx)
+	orders, _, err := cluster.Orders(ctx)
 	return orders, err
 }
 
@@ -55,7 +50,7 @@ func (u *uplink) sync(confirm func(fleet.Response)) error {
 	}
 	reason := u.obey(orders)
 	if reason == nil {
-		u.announce(fleet.Running)
+		u.announce()
 		confirm(fleet.Response{})
 		return nil
 	}

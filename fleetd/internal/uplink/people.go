@@ -27,9 +27,6 @@ func (u *uplink) hearPeople() error {
 // reply subject, which could be any.
 func (u *uplink) hear(subject string, handle func(*nats.Msg, func(fleet.Response))) error {
 	_, err := u.cluster.Subscribe(subject, func(question *nats.Msg) {
-		if !fleet.Genuine(question.Header) {
-			return
-		}
 		token := question.Subject[strings.LastIndexByte(question.Subject, '.'):]
 		handle(question, func(response fleet.Response) {
 			_ = u.cluster.Say(fleet.Reply+string(u.id)+token, response) // the person sees which boxes did not reply
@@ -49,7 +46,7 @@ func (u *uplink) pending(_ *nats.Msg, reply func(fleet.Response)) {
 func (u *uplink) answer(question *nats.Msg, reply func(fleet.Response)) {
 	var answer bus.Answer
 	var verdict *vocabulary.Verdict
-	err := bus.Unmarshal(question.Data, &answer)
+	err := fleet.Decode(question.Header, question.Data, &answer)
 	if err == nil {
 		// The cluster lets a person write only the subject with their own name.
 		_, rest := fleet.Split(question.Subject, fleet.Answers)

@@ -58,8 +58,8 @@ func (u *uplink) save(at *cursor) error {
 }
 
 func (u *uplink) follow(at *cursor) error {
-	if !u.cluster.IsConnected() {
-		return errors.New("offline")
+	if _, err := u.online(); err != nil {
+		return err
 	}
 	journal, err := u.daemon.Dial(bus.ServiceJournal)
 	if err != nil {

@@ -31,24 +31,28 @@ type noRoom struct{ wait time.Duration }
 
 func (noRoom) Error() string { return "the budget has no room" }
 
-// take adds a share if it fits, and returns its slot.
-func (t *tally) take(share bus.Share, now time.Time) (until int64, err error) {
-	t.Slots = slices.DeleteFunc(t.Slots, func(s slot) bool { return s.Until <= now.Unix() })
-	if room := share.Limit - max(share.Amount, 0); !share.Exempt {
-		if room < 0 {
-			return 0, noRoom{}
-		}
-		// The latest slot that does not fit is the last that has to leave.
-		for _, s := range slices.Backward(t.Slots) {
-			if room -= s.Amount; room < 0 {
-				return 0, noRoom{time.Duration(s.Until-now.Unix()) * time.Second}
-			}
+// admit refuses a share that does not fit beside what the tally holds.
+func (t tally) admit(share bus.Share, now time.Time) error {
+	if share.Exempt {
+		return nil
+	}
+	room := share.Limit - max(share.Amount, 0)
+	if room < 0 {
+		return noRoom{}
+	}
+	// The latest slot that does not fit is the last that has to leave.
+	for _, s := range slices.Backward(t.Slots) {
+		if room -= s.Amount; room < 0 {
+			return noRoom{time.Duration(s.Until-now.Unix()) * time.Second}
 		}
 	}
+	return nil
+}
+
+// slotFor returns the slot of an amount that is spent at a given time.
+func slotFor(share bus.Share, at time.Time) (until int64) {
 	width := max(int64(share.Span()/time.Second)/slotsPerWindow, 1)
-	until = (now.Add(share.Span()+clockSlack).Unix()/width + 1) * width
-	t.add(until, max(share.Amount, 0))
-	return until, nil
+	return (at.Add(share.Span()+clockSlack).Unix()/width + 1) * width
 }
 
 // add changes a slot's amount, within 0 and the largest int64.

@@ -4,12 +4,10 @@ package uplink
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"github.com/nats-io/nats.go"
 
 	"boxwood/bus"
 	"boxwood/services/fleet"
@@ -21,53 +19,60 @@ const (
 	startLimit = 3 * time.Second
 	// endLimit is how long the end of a run waits for its last records to go up.
 	endLimit = 3 * time.Second
+	// retryPause is how soon the orders are read again after a failure.
+	retryPause = time.Second
 )
 
 type uplink struct {
-	daemon  *bus.Daemon
-	setup   *bus.FleetdSetup
+	daemon *bus.Daemon
+	setup  *bus.FleetdSetup
+
+	// joined is closed once cluster and id are set.
+	joined  chan struct{}
 	cluster *fleet.Conn
 	id      fleet.ID
-	obeying sync.Mutex
+	linked  atomic.Bool
+	// news has nil when the connection is made, and the cause when it fails.
+	news chan error
+
+	// Each keeps an older word from landing after a newer one.
+	obeying, announcing sync.Mutex
 }
 
 // Run serves until the launcher ends the daemon.
 func Run(daemon *bus.Daemon, setup *bus.FleetdSetup) error {
-	reconnected := make(chan struct{}, 1)
-	wake := func(*nats.Conn) {
-		select {
-		case reconnected <- struct{}{}:
-		default:
+	u := &uplink{daemon: daemon, setup: setup, joined: make(chan struct{}), news: make(chan error, 1)}
+	if err := bus.Serve(daemon.Conn, bus.VerbSpend, newBudgets(u.online).spend); err != nil {
+		return err
+	}
+	unusable := make(chan error, 1)
+	go func() {
+		if err := u.join(); err != nil {
+			unusable <- err
 		}
+	}()
+	warnings, err := u.start(unusable)
+	if err == nil {
+		err = daemon.Ready(warnings...)
 	}
-	cluster, err := fleet.Connect(setup.Access, fleet.Box,
-		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
-		nats.ReconnectWait(250*time.Millisecond), nats.ReconnectBufSize(-1), nats.PingInterval(fleet.Heartbeat/2),
-		nats.ConnectHandler(wake), nats.ReconnectHandler(wake), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 	if err != nil {
-		return err
-	}
-	defer cluster.Close()
-	u := &uplink{daemon: daemon, setup: setup, cluster: cluster, id: fleet.ID(cluster.Name + "." + setup.Instance)}
-	if err := errors.Join(u.hearPeople(), bus.Serve(daemon.Conn, bus.VerbSpend, newBudgets(cluster).spend)); err != nil {
-		return err
-	}
-	warnings, err := u.start()
-	if err != nil {
-		return err
-	}
-	if err := daemon.Ready(warnings...); err != nil {
 		return err
 	}
 	uploaded := make(chan struct{})
 	go func() {
-		defer close(uploaded)
+		<-u.joined
+		u.announce()
+		go u.beat(warnings == nil)
 		u.upload()
+		close(uploaded)
 	}()
-	go u.beat(reconnected)
-	<-daemon.Done()
-	if cluster.IsConnected() {
-		u.announce(fleet.Ended)
+	select {
+	case err := <-unusable:
+		return err
+	case <-daemon.Done():
+	}
+	if _, err := u.online(); err == nil {
+		u.announce()
 		select {
 		case <-uploaded:
 		case <-time.After(endLimit): // the next run sends the rest
@@ -77,29 +82,47 @@ func Run(daemon *bus.Daemon, setup *bus.FleetdSetup) error {
 }
 
 // start refuses the run while a stop holds the box.
-func (u *uplink) start() (warnings []string, err error) {
+func (u *uplink) start(unusable <-chan error) (warnings []string, err error) {
+	u.obeying.Lock()
+	defer u.obeying.Unlock()
 	ctx, cancel := context.WithTimeout(context.Background(), startLimit)
 	defer cancel()
-	orders, err := u.readOrders(ctx)
-	if err != nil {
-		warnings = []string{fmt.Sprintf("the fleet's cluster cannot be reached (%v); running on its last orders, with shared budgets closed", err)}
-		return warnings, u.rememberedStop()
+	select {
+	case err := <-unusable:
+		return nil, err
+	case err = <-u.news:
+	case <-ctx.Done():
 	}
-	return nil, u.obey(orders)
+	if err == nil {
+		select {
+		case <-u.joined:
+		case <-ctx.Done():
+		}
+		var orders fleet.Orders
+		if orders, err = u.readOrders(ctx); err == nil {
+			return nil, u.obey(orders)
+		} else if ctx.Err() != nil {
+			err = fmt.Errorf("no answer within %v", startLimit)
+		}
+	}
+	warning := fmt.Sprintf("the fleet's cluster cannot be reached (%v); running on its last orders, with shared budgets closed", err)
+	return []string{warning}, u.rememberedStop()
 }
 
-func (u *uplink) beat(reconnected <-chan struct{}) {
+// beat keeps the orders and the presence fresh. inTouch says whether start has read the orders.
+func (u *uplink) beat(inTouch bool) {
 	for {
-		wait := fleet.Heartbeat
-		if u.sync(func(fleet.Response) {}) != nil {
-			wait = time.Second
+		wait := retryPause
+		if inTouch {
+			wait = fleet.Heartbeat
 		}
 		select {
 		case <-time.After(wait):
-		case <-reconnected:
+		case <-u.news:
 		case <-u.daemon.Done():
 			return
 		}
+		inTouch = u.sync(func(fleet.Response) {}) == nil
 	}
 }
 
@@ -108,14 +131,16 @@ func (u *uplink) presence() fleet.Presence {
 }
 
 // announce is best effort: the next heartbeat replaces it.
-func (u *uplink) announce(state string) {
+func (u *uplink) announce() {
+	u.announcing.Lock()
+	defer u.announcing.Unlock()
 	presence := u.presence()
-	presence.State = state
 	_ = u.daemon.Call(context.Background(), bus.VerbDigest, bus.None{}, &presence.Policy)
 	select {
 	case <-u.daemon.Done():
 		presence.State = fleet.Ended
 	default:
+		presence.State = fleet.Running
 	}
 	if u.cluster.Say(fleet.Seen+string(u.id), presence) == nil {
 		_ = u.cluster.FlushTimeout(time.Second)

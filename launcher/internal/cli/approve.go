@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"boxwood/bus"
 	"boxwood/launcher/internal/operator"
 	"boxwood/launcher/internal/printable"
+	"boxwood/launcher/internal/trail"
 	"boxwood/services/vocabulary"
 )
 
@@ -38,7 +38,7 @@ func answerCommand(approve bool) *cobra.Command {
 
 func answerHere(approve bool) *cobra.Command {
 	command := answerCommand(approve)
-	command.GroupID = groupSteer
+	command.GroupID, command.ValidArgsFunction = groupSteer, completeHeld
 	command.RunE = onBox(func(call boxCall, args []string) error {
 		var all []bus.Held
 		if err := call(bus.VerbPending, bus.None{}, &all); err != nil {
@@ -55,6 +55,17 @@ func answerHere(approve bool) *cobra.Command {
 		return printOutcome(held.ID, answer.Outcome(verdict), err)
 	})
 	return command
+}
+
+func completeHeld(command *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+	var all []bus.Held
+	if len(args) == 0 { // a box that does not answer has nothing to offer
+		_ = onBox(func(call boxCall, _ []string) error { return call(bus.VerbPending, bus.None{}, &all) })(command, nil)
+	}
+	for _, held := range all {
+		ids = append(ids, held.ID) // and none of the agent's text, which some shells would expand
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
 }
 
 // chooseHeld picks the request that args name, or the only one.
@@ -88,14 +99,13 @@ func printPending[Held any](all []Held, asJSON bool, print func(Held)) error {
 
 // printHeld shows the whole of a request, with nothing shortened: a person decides on it.
 func printHeld(held bus.Held, more ...[]string) {
-	left := max(time.Until(time.Unix(0, held.Expires)), 0).Round(time.Second)
 	fmt.Println(printable.Line(fmt.Sprintf("%s  %s %s", held.ID, held.Act.Action, held.Act.Resource())))
 	input, _ := bus.Marshal(held.Act.Input) // it has just been decoded
 	printTable(append(more,
 		[]string{"  why", fmt.Sprintf("%s (rule %s)", held.Why, held.Rule)},
 		[]string{"  caller", held.Act.Caller},
 		[]string{"  request", string(input)},
-		[]string{"  expires", "in " + left.String()},
+		[]string{"  expires", "in " + trail.TimeLeft(&held).String()},
 	))
 }
 

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"boxwood/bus"
 	"boxwood/launcher/internal/fleetadmin"
+	"boxwood/launcher/internal/printable"
 	"boxwood/services/fleet"
 )
 
@@ -22,6 +25,9 @@ func heldInFleet(admin *fleetadmin.Admin, selector fleet.Selector) ([]fleetHeld,
 	replies, err := admin.Pending(selector, fleetPatience)
 	all := []fleetHeld{}
 	for _, reply := range replies {
+		if reply.Error != "" || !reply.Replied && reply.State == fleet.Running {
+			fmt.Fprintln(os.Stderr, printable.Line(fmt.Sprintf("box: what %s holds is not known: %s", reply.ID, cmp.Or(reply.Error, "it did not reply"))))
+		}
 		for _, held := range reply.Held {
 			all = append(all, fleetHeld{held, reply.Box})
 		}

@@ -1,10 +1,10 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -22,26 +22,19 @@ func fleetLog() *cobra.Command {
 	command := &cobra.Command{Use: "log", Short: "List the fleet's decisions, as they arrived", Args: cobra.NoArgs}
 	selector, filter, asJSON := selectorFlags(command), filterFlags(command), jsonFlag(command)
 	follow := command.Flags().BoolP("follow", "f", false, "go on printing what the boxes decide")
+	span := spanFlags(command)
 	command.RunE = asPerson(func(admin *fleetadmin.Admin, _ []string) error {
-		out, colour := bufio.NewWriterSize(os.Stdout, 64<<10), inColour()
-		var idle func()
-		if *follow {
-			idle = func() { _ = out.Flush() } // the next write reports it
+		r, err := span()
+		if err != nil {
+			return err
 		}
 		var from fleet.ID // of the entry that was last read
-		for entry, err := range filter.Select(admin.Entries(*selector, idle, &from)) {
-			var line string
-			if err == nil {
-				line, err = logLine(entry, *asJSON, colour)
+		return printLog(func(idle func()) iter.Seq2[*bus.Entry, error] {
+			if !*follow {
+				idle = nil
 			}
-			if err == nil {
-				_, err = fmt.Fprintln(out, withBox(line, from, *asJSON))
-			}
-			if err != nil {
-				return errors.Join(err, out.Flush())
-			}
-		}
-		return out.Flush()
+			return filter.Select(admin.Entries(*selector, r.Since, r.Until, idle, &from))
+		}, *asJSON, func(line string) string { return withBox(line, from, *asJSON) })
 	})
 	return command
 }

@@ -3,12 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"boxwood/bus"
+	"boxwood/launcher/internal/author"
 	"boxwood/launcher/internal/fleetadmin"
 	"boxwood/launcher/internal/printable"
 	"boxwood/launcher/internal/rulebook"
@@ -17,11 +17,11 @@ import (
 )
 
 func init() {
-	policy := &cobra.Command{Use: "policy", Short: "Set the forbids that apply on top of every box's policy"}
+	policy := family("policy", "Set the forbids that apply on top of every box's policy", "")
 	policy.AddCommand(fleetPush(), &cobra.Command{
 		Use: "show", Short: "Print the fleet's forbids", Args: cobra.NoArgs,
 		RunE: asPerson(func(admin *fleetadmin.Admin, _ []string) error {
-			orders, err := admin.Orders()
+			orders, _, err := admin.Orders(admin.Context)
 			fmt.Print(printable.Text(orders.Policy))
 			return err
 		}),
@@ -48,7 +48,7 @@ func fleetList() *cobra.Command {
 			})
 		}
 		printTable(rows)
-		orders, err := admin.Orders()
+		orders, _, err := admin.Orders(admin.Context)
 		for _, stop := range orders.Stops {
 			fmt.Println(printable.Line(fmt.Sprintf("stop %s, by %s at %s", stop.Flags(), stop.By, stop.At.Format(time.RFC3339))))
 		}
@@ -88,7 +88,13 @@ func fleetStop() *cobra.Command {
 func fleetResume() *cobra.Command {
 	command := &cobra.Command{Use: "resume --owner OWNER | --name NAME | --all", Short: "Lift a stop, so that its boxes can start again"}
 	selector := targetFlags(command)
-	command.RunE = asPerson(func(admin *fleetadmin.Admin, _ []string) error { return admin.Resume(*selector) })
+	command.RunE = asPerson(func(admin *fleetadmin.Admin, _ []string) error {
+		err := admin.Resume(*selector)
+		if err == nil {
+			fmt.Println("Lifted. `box fleet ls` shows any other stop that is in force.")
+		}
+		return err
+	})
 	return command
 }
 
@@ -96,7 +102,7 @@ func fleetPush() *cobra.Command {
 	command := &cobra.Command{Use: "push FILE.dw", Short: "Replace the fleet's forbids; an empty file removes them", Args: cobra.ExactArgs(1)}
 	asJSON := jsonFlag(command)
 	command.RunE = asPerson(func(admin *fleetadmin.Admin, args []string) error {
-		text, err := os.ReadFile(args[0])
+		file, err := author.ReadFile(args[0])
 		if err != nil {
 			return err
 		}
@@ -109,11 +115,11 @@ func fleetPush() *cobra.Command {
 			}
 			policy = rulebook.Policy(cfg, "")
 		}
-		policy.Sources = []bus.Source{{Name: args[0], Text: string(text), ForbidOnly: true}}
+		policy.Sources = []bus.Source{{Name: args[0], Text: file.Text, ForbidOnly: true}}
 		if _, err := ledger.Load(&policy, nil); err != nil {
 			return err
 		}
-		replies, err := admin.Push(string(text), fleetPatience)
+		replies, err := admin.Push(file.Text, fleetPatience)
 		if err != nil {
 			return err
 		}

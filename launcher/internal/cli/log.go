@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"slices"
 	"strings"
@@ -52,8 +53,10 @@ func init() {
 		if last, err := dir.Last(); err == nil && last == 0 {
 			fmt.Fprintln(os.Stderr, "This box has no history yet.")
 		}
-		filter.Follow = *follow
-		return printLog(dir, *filter, *asJSON)
+		return printLog(func(idle func()) iter.Seq2[*bus.Entry, error] {
+			filter.Follow, filter.Idle = *follow, idle
+			return filter.Entries(context.Background(), dir)
+		}, *asJSON, func(line string) string { return line })
 	}
 	root.AddCommand(command)
 }
@@ -87,17 +90,17 @@ func filterFlags(command *cobra.Command) *trail.Filter {
 	return &filter
 }
 
-func printLog(dir history.Dir, filter trail.Filter, asJSON bool) error {
+// printLog prints entries, which it gives a function to call when they have caught up. Each line goes through edit.
+func printLog(entries func(idle func()) iter.Seq2[*bus.Entry, error], asJSON bool, edit func(string) string) error {
 	collectRarely()
 	out, colour := bufio.NewWriterSize(os.Stdout, 64<<10), inColour()
-	filter.Idle = func() { _ = out.Flush() } // the next write reports it
-	for entry, err := range filter.Entries(context.Background(), dir) {
+	for entry, err := range entries(func() { _ = out.Flush() }) { // the next write reports a failure
 		var line string
 		if err == nil {
 			line, err = logLine(entry, asJSON, colour)
 		}
 		if err == nil {
-			_, err = out.WriteString(line + "\n")
+			_, err = out.WriteString(edit(line) + "\n")
 		}
 		if err != nil {
 			return errors.Join(err, out.Flush())

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
@@ -9,7 +11,22 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
+
+	"boxwood/launcher/internal/printable"
 )
+
+// jsonFlag gives a subcommand the --json flag.
+func jsonFlag(command *cobra.Command) *bool {
+	return command.Flags().Bool("json", false, "print JSON")
+}
+
+func printJSON(value any) error {
+	text, err := json.Marshal(value)
+	if err == nil {
+		_, err = fmt.Println(printable.JSON(string(text)))
+	}
+	return err
+}
 
 // outputFlag gives a subcommand --output, and returns what writes there and says where that was. Without
 // the flag, a terminal gets a file of the fallback name, and anything else is written to.

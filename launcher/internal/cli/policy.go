@@ -11,16 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"boxwood/launcher/internal/author"
+	"boxwood/launcher/internal/trail"
 	"boxwood/services/config"
 )
 
-var policyCommand = &cobra.Command{
-	Use:     "policy",
-	Short:   "Check, test and explain the rules",
-	GroupID: groupStart,
-	Args:    cobra.NoArgs,
-	RunE:    func(command *cobra.Command, _ []string) error { return command.Help() },
-}
+var policyCommand = family("policy", "Check, test and explain the rules", groupStart)
 
 func init() {
 	check := &cobra.Command{
@@ -92,18 +87,11 @@ func checkPolicy(file string, asJSON bool) error {
 	for _, warning := range result.Warnings {
 		fmt.Fprintln(os.Stderr, warning)
 	}
-	fmt.Printf("%s loads: %s, %s.\n", result.File, counted(result.Rules, "rule"), counted(len(result.Warnings), "warning"))
+	fmt.Printf("%s loads: %s, %s.\n", result.File, trail.Counted(result.Rules, "rule"), trail.Counted(len(result.Warnings), "warning"))
 	if result.Unchecked != nil {
 		fmt.Printf("Rules on the tools of %s are checked when the server first starts.\n", strings.Join(result.Unchecked, ", "))
 	}
 	return nil
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func withExtension(file, extension string) string {
@@ -132,7 +120,7 @@ func testPolicy(files []string, tested string, asJSON bool) error {
 			for _, failure := range result.Failures {
 				fmt.Println(failure)
 			}
-			fmt.Printf("%s: %s, %s.\n", name, counted(result.Requests, "request"), counted(len(result.Failures), "failure"))
+			fmt.Printf("%s: %s, %s.\n", name, trail.Counted(result.Requests, "request"), trail.Counted(len(result.Failures), "failure"))
 		}
 	}
 	if asJSON {

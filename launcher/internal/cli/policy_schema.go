@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
 	"boxwood/launcher/internal/author"
@@ -45,7 +46,8 @@ func generateSchema(dir string) error {
 		return err
 	}
 	actionsFile, eventsFile := filepath.Join(dir, "actions.cedarschema"), filepath.Join(dir, "events.dwschema")
-	if err := errors.Join(os.WriteFile(actionsFile, actions, 0o644), os.WriteFile(eventsFile, []byte(policy.EventSchema), 0o644)); err != nil {
+	// The folder may be the agent's to write, so a link that is at either path is replaced, not followed.
+	if err := errors.Join(renameio.WriteFile(actionsFile, actions, 0o644), renameio.WriteFile(eventsFile, []byte(policy.EventSchema), 0o644)); err != nil {
 		return err
 	}
 	fmt.Printf("%s\n%s\n", actionsFile, eventsFile)

@@ -20,39 +20,9 @@ func init() {
 	)
 }
 
-// boxCall makes a request of the running box.
-type boxCall func(verb bus.Verb, request, reply any) error
-
-// onBox runs a subcommand with a connection to the running box.
-func onBox(run func(call boxCall, args []string) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) error {
-		conn, err := dialBox()
-		if err != nil {
-			return err
-		}
-		defer conn.Close()
-		return run(func(verb bus.Verb, request, reply any) error {
-			return conn.Call(command.Context(), verb, request, reply)
-		}, args)
-	}
-}
-
 func reload(call boxCall, _ []string) error {
-	cfg, err := loadConfig()
+	loaded, err := swapPolicy(call)
 	if err != nil {
-		return err
-	}
-	var text []byte
-	if cfg.Policy != "" {
-		if text, err = os.ReadFile(cfg.Policy); err != nil {
-			return err
-		}
-	}
-	if err := consent.Check(cfg, string(text)); err != nil {
-		return err
-	}
-	var loaded bus.Loaded
-	if err := call(bus.VerbReload, bus.Reload{Text: string(text)}, &loaded); err != nil {
 		return fmt.Errorf("%w\nThe old policy stays in force.", err)
 	}
 	for _, warning := range loaded.Warnings {
@@ -60,6 +30,21 @@ func reload(call boxCall, _ []string) error {
 	}
 	fmt.Println("Reloaded the policy. A change to box.toml takes a new run.")
 	return nil
+}
+
+func swapPolicy(call boxCall) (loaded bus.Loaded, err error) {
+	cfg, err := loadConfig()
+	if err != nil {
+		return loaded, err
+	}
+	text, err := cfg.ReadPolicy()
+	if err == nil {
+		err = consent.Check(cfg, text)
+	}
+	if err == nil {
+		err = call(bus.VerbReload, bus.Reload{Text: text}, &loaded)
+	}
+	return loaded, err
 }
 
 func pause(paused bool, done string) func(boxCall, []string) error {

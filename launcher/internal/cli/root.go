@@ -3,7 +3,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -46,6 +45,15 @@ func newRoot() *cobra.Command {
 	return command
 }
 
+// family makes a command that only holds others. Without a way to run, it would
+// answer a misspelt one with its help and status 0.
+func family(use, short, group string) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, GroupID: group, Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+}
+
 // exitStatus is the error of a subcommand that has already said what went wrong.
 type exitStatus int
 
@@ -55,7 +63,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func Main() int {
 	started := false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
-		err := command.ValidateRequiredFlags()
+		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
 		started = err == nil
 		return err
 	}
@@ -92,10 +100,3 @@ func locateBox() (*config.Config, error) {
 	}
 	return config.Locate(file)
 }
-
-// jsonFlag gives a subcommand the --json flag.
-func jsonFlag(command *cobra.Command) *bool {
-	return command.Flags().Bool("json", false, "print JSON")
-}
-
-func printJSON(value any) error { return json.NewEncoder(os.Stdout).Encode(value) }

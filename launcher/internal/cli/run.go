@@ -8,8 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"boxwood/bus"
-	"boxwood/launcher/internal/control"
 	"boxwood/launcher/internal/run/options"
 )
 
@@ -46,13 +44,4 @@ func sibling(name string) (string, error) {
 		self, err = filepath.EvalSymlinks(self)
 	}
 	return filepath.Join(filepath.Dir(self), name), err
-}
-
-// dialBox joins the running box's bus as the operator.
-func dialBox() (*bus.Conn, error) {
-	cfg, err := locateBox()
-	if err != nil {
-		return nil, err
-	}
-	return control.Connect(cfg.BoxDir)
 }

@@ -14,6 +14,7 @@ import (
 	"boxwood/bus"
 	"boxwood/launcher/internal/control"
 	"boxwood/launcher/internal/printable"
+	"boxwood/launcher/internal/trail"
 	"boxwood/services/config"
 )
 
@@ -39,16 +40,6 @@ func statusOf(boxDir string) (status bus.Status, err error) {
 
 func age(status bus.Status) string { return time.Since(status.Started).Round(time.Second).String() }
 
-func mode(status bus.Status) string {
-	switch {
-	case status.Paused:
-		return "paused"
-	case status.Observe:
-		return "observing"
-	}
-	return "running"
-}
-
 func showStatus(asJSON bool) error {
 	cfg, err := locateBox()
 	if err != nil {
@@ -60,7 +51,7 @@ func showStatus(asJSON bool) error {
 	} else if asJSON {
 		return printJSON(status)
 	}
-	fmt.Printf("%s is %s in %s (pid %d, up %s)\n\n", status.Name, mode(status), printable.Line(status.Workspace), status.Pid, age(status))
+	fmt.Printf("%s is %s in %s (pid %d, up %s)\n\n", status.Name, trail.Mode(status), printable.Line(status.Workspace), status.Pid, age(status))
 	rows := [][]string{{"DAEMON", "STATE", "PID", "RESTARTS"}}
 	for _, d := range status.Daemons {
 		pid := "-"
@@ -89,7 +80,7 @@ func listBoxes(asJSON bool) error {
 	for i, status := range statuses {
 		if errs[i] == nil {
 			running = append(running, status)
-			rows = append(rows, []string{status.Name, mode(status), strconv.Itoa(status.Pid), age(status), status.Config})
+			rows = append(rows, []string{status.Name, trail.Mode(status), strconv.Itoa(status.Pid), age(status), status.Config})
 		} else if !errors.Is(errs[i], control.ErrNotRunning) {
 			fmt.Fprintln(os.Stderr, printable.Line(fmt.Sprintf("box: %s: %v", dirs[i], errs[i])))
 		}

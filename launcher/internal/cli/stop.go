@@ -26,7 +26,16 @@ func init() {
 		restart.ValidArgs = append(restart.ValidArgs, string(name))
 	}
 	asJSON := jsonFlag(restart)
-	restart.RunE = func(_ *cobra.Command, args []string) error { return restartDaemon(args[0], *asJSON) }
+	restart.RunE = onBox(func(call boxCall, args []string) error {
+		var status bus.DaemonStatus
+		if err := call(bus.VerbRestart, bus.Restart{Daemon: args[0]}, &status); err != nil {
+			return err
+		} else if *asJSON {
+			return printJSON(status)
+		}
+		fmt.Printf("%s is running as pid %d\n", status.Name, status.Pid)
+		return nil
+	})
 	root.AddCommand(restart)
 }
 
@@ -65,21 +74,5 @@ func stopBox() error {
 		return errors.New("nothing more is permitted, but the launcher has not exited; kill the pid that `box status` shows")
 	}
 	fmt.Printf("%s is stopped\n", cfg.Name)
-	return nil
-}
-
-func restartDaemon(name string, asJSON bool) error {
-	conn, err := dialBox()
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	var status bus.DaemonStatus
-	if err := conn.Call(context.Background(), bus.VerbRestart, bus.Restart{Daemon: name}, &status); err != nil {
-		return err
-	} else if asJSON {
-		return printJSON(status)
-	}
-	fmt.Printf("%s is running as pid %d\n", status.Name, status.Pid)
 	return nil
 }

@@ -1,16 +1,12 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"os"
-	"sync"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"boxwood/bus"
-	"boxwood/launcher/internal/control"
 	"boxwood/launcher/internal/operator"
 	"boxwood/launcher/internal/watch"
 	"boxwood/services/history"
@@ -34,36 +30,4 @@ func init() {
 			return watch.Run(watch.Box{Name: c.Name, History: history.In(c.BoxDir), Operator: operator.Name(), Call: line.call})
 		},
 	})
-}
-
-// redialler calls whichever run of a box is the current one.
-type redialler struct {
-	boxDir string
-	mu     sync.Mutex
-	conn   *bus.Conn
-}
-
-func (r *redialler) call(verb bus.Verb, request, result any) error {
-	conn, err := r.connect()
-	if err != nil {
-		return err
-	}
-	return conn.Call(context.Background(), verb, request, result)
-}
-
-func (r *redialler) connect() (*bus.Conn, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.conn != nil {
-		select {
-		case <-r.conn.Closed():
-		default:
-			return r.conn, nil
-		}
-	}
-	conn, err := control.Connect(r.boxDir)
-	if err == nil {
-		r.conn = conn
-	}
-	return conn, err
 }

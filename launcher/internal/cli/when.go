@@ -46,18 +46,24 @@ func (w *when) Set(text string) error {
 	return errors.New(`write a time ago (90s, 15m, 2h, 7d) or a date (2027-01-31, "2027-01-31 14:00", 2027-01-31T14:00:00Z)`)
 }
 
-// rangeFlags gives a subcommand --since, --until and --run, and returns what turns them into a range.
-func rangeFlags(command *cobra.Command) func(history.Dir) (history.Range, error) {
+// spanFlags gives a subcommand --since and --until, and returns what turns them into a range.
+func spanFlags(command *cobra.Command) func() (history.Range, error) {
 	since := timeFlag(command, "since", "start at this time: 15m, 2h or 7d ago, or a date such as 2027-01-31T14:00")
 	until := timeFlag(command, "until", "stop before this time")
-	run := command.Flags().String("run", "", "only the run with this `ID`, or \"last\"")
+	return func() (history.Range, error) {
+		if !until.IsZero() && until.Before(*since) {
+			return history.Range{}, errors.New("--until is earlier than --since; swap them")
+		}
+		return history.Range{Since: *since, Until: *until}, nil
+	}
+}
+
+// rangeFlags is spanFlags with --run.
+func rangeFlags(command *cobra.Command) func(history.Dir) (history.Range, error) {
+	span, run := spanFlags(command), command.Flags().String("run", "", "only the run with this `ID`, or \"last\"")
 	completeWith(command, "run", trail.LastRun)
 	return func(dir history.Dir) (r history.Range, err error) {
-		r.Since, r.Until = *since, *until
-		if !r.Until.IsZero() && r.Until.Before(r.Since) {
-			return r, errors.New("--until is earlier than --since; swap them")
-		}
-		if *run != "" {
+		if r, err = span(); err == nil && *run != "" {
 			r.From, r.Through, err = trail.Run(dir, *run)
 		}
 		return r, err

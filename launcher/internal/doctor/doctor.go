@@ -39,7 +39,8 @@ func check(name, ifError, detail string, err error) Check {
 }
 
 var programs = []string{
-	"box-launch", "box-init", "box-forward", "box-secret", "box-tunnel", "policyd", "historyd", "shelld", "pyd", "egressd", "mcpd", "fsd",
+	"box-launch", "box-init", "box-forward", "box-secret", "box-tunnel", "box-discover",
+	"policyd", "historyd", "shelld", "pyd", "egressd", "mcpd", "fsd", "fleetd",
 }
 
 // Examine checks the programs in binaries, the machine, and the config file if one is named or found.

@@ -37,32 +37,45 @@ func Connect(ctx context.Context, access bus.FleetAccess) (*Admin, error) {
 	return &Admin{conn, ctx}, nil
 }
 
+// leastPayload holds a message of the log, which may end in a record of a few MiB.
+const leastPayload = 8 << 20
+
 // Setup creates the streams that are missing. Records are kept for keep, or for
 // good if it is zero.
 func (a *Admin) Setup(replicas int, keep time.Duration) error {
+	if a.MaxPayload() < leastPayload {
+		return fmt.Errorf("the cluster takes messages of up to %d bytes, and a record may be larger; set max_payload: 8MB", a.MaxPayload())
+	}
+	var failures []error
 	for _, stream := range []jetstream.StreamConfig{
 		{Name: fleet.LogStream, Subjects: []string{fleet.Log + ">"}, MaxAge: keep, DenyDelete: true, DenyPurge: true},
-		{Name: fleet.SeenStream, Subjects: []string{fleet.Seen + ">"}, MaxMsgsPerSubject: 1, MaxAge: 30 * 24 * time.Hour},
+		{Name: fleet.SeenStream, Subjects: []string{fleet.Seen + ">"}, MaxMsgsPerSubject: 1, MaxMsgSize: 4 << 10, MaxAge: 30 * 24 * time.Hour},
 		{Name: fleet.OrdersStream, Subjects: []string{fleet.Order + ">"}},
-		{Name: fleet.SpendStream, Subjects: []string{fleet.Spend + ">"}, MaxMsgsPerSubject: 2 * fleet.LookBack},
+		{Name: fleet.SpendStream, Subjects: []string{fleet.Spend + ">"}, MaxMsgsPerSubject: 1, MaxMsgSize: 32 << 10, AllowMsgTTL: true},
 	} {
 		stream.Replicas = replicas
 		_, err := a.JetStream.CreateStream(a.Context, stream)
-		if err != nil && !errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+		if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+			failures = append(failures, fmt.Errorf("the stream %s exists with other settings, and is left as it is", stream.Name))
+		} else if err != nil {
 			return fmt.Errorf("creating the stream %s: %w", stream.Name, err)
 		}
 	}
-	return nil
+	return errors.Join(failures...)
 }
 
-// each visits the genuine messages that a stream holds under a subject and, if
-// idle is set, those that come later, calling idle whenever it has caught up.
-func (a *Admin) each(name, subject string, idle func(), visit func(jetstream.Msg) error) error {
+// each visits the messages that a stream holds under a subject, from a time on, and, if idle is
+// set, those that come later, calling idle whenever it has caught up.
+func (a *Admin) each(name, subject string, since time.Time, idle func(), visit func(jetstream.Msg) error) error {
 	stream, err := a.Stream(a.Context, name)
 	if err != nil {
 		return err
 	}
-	consumer, err := stream.OrderedConsumer(a.Context, jetstream.OrderedConsumerConfig{FilterSubjects: []string{subject}, InactiveThreshold: 30 * time.Second})
+	config := jetstream.OrderedConsumerConfig{FilterSubjects: []string{subject}, InactiveThreshold: 30 * time.Second}
+	if since.Unix() > 0 {
+		config.DeliverPolicy, config.OptStartTime = jetstream.DeliverByStartTimePolicy, &since
+	}
+	consumer, err := stream.OrderedConsumer(a.Context, config)
 	if err != nil || idle == nil && consumer.CachedInfo().NumPending == 0 {
 		return err
 	}
@@ -77,7 +90,7 @@ func (a *Admin) each(name, subject string, idle func(), visit func(jetstream.Msg
 			return err
 		}
 		position, err := message.Metadata()
-		if err == nil && fleet.Genuine(message.Headers()) {
+		if err == nil {
 			err = visit(message)
 		}
 		if err != nil || position.NumPending == 0 && idle == nil {

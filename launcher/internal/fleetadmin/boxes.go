@@ -10,7 +10,6 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"boxwood/bus"
 	"boxwood/services/fleet"
 )
 
@@ -24,14 +23,14 @@ type Box struct {
 // Boxes lists those that the selector picks, by owner and name.
 func (a *Admin) Boxes(selector fleet.Selector) ([]Box, error) {
 	byID := map[fleet.ID]Box{}
-	err := a.each(fleet.SeenStream, fleet.Seen+">", nil, func(message jetstream.Msg) error {
+	err := a.each(fleet.SeenStream, fleet.Seen+">", time.Time{}, nil, func(message jetstream.Msg) error {
 		position, err := message.Metadata()
 		if err != nil {
 			return err
 		}
 		box := Box{Seen: position.Timestamp}
 		box.ID, _ = fleet.Split(message.Subject(), fleet.Seen)
-		_ = bus.Unmarshal(message.Data(), &box.Presence) // a box that writes nonsense is still listed
+		_ = fleet.Decode(message.Headers(), message.Data(), &box.Presence) // a box that writes nonsense is still listed
 		if box.State != fleet.Ended && time.Since(box.Seen) > 3*fleet.Heartbeat {
 			box.State = fleet.Silent
 		}
@@ -84,7 +83,7 @@ func (a *Admin) ask(subject string, question any, boxes []Box, began time.Time, 
 		}
 		id, _ := fleet.Split(message.Subject, fleet.Reply)
 		i, known := index[id]
-		if !known || replies[i].Replied || !fleet.Genuine(message.Header) || bus.Unmarshal(message.Data, &replies[i].Response) != nil {
+		if !known || replies[i].Replied || fleet.Decode(message.Header, message.Data, &replies[i].Response) != nil {
 			continue
 		}
 		replies[i].Replied, replies[i].After = true, time.Since(began)

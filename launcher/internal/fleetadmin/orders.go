@@ -10,30 +10,11 @@ import (
 	"boxwood/services/fleet"
 )
 
-func (a *Admin) orders() (fleet.Register[fleet.Orders], error) {
-	stream, err := a.Stream(a.Context, fleet.OrdersStream)
-	return fleet.Register[fleet.Orders]{Conn: a.Conn, Stream: stream, Prefix: fleet.Order}, err
-}
-
-// Orders returns those in force.
-func (a *Admin) Orders() (fleet.Orders, error) {
-	register, err := a.orders()
-	if err != nil {
-		return fleet.Orders{}, err
-	}
-	orders, _, err := register.Read(a.Context)
-	return orders, err
-}
-
 // order stores a change of the orders, and hears from the boxes that it concerns.
 func (a *Admin) order(selector fleet.Selector, patience time.Duration, change func(*fleet.Orders) error) ([]Reply, error) {
 	began := time.Now()
 	boxes, listing := a.Boxes(selector) // a stop goes out even if the list cannot be had
-	register, err := a.orders()
-	if err == nil {
-		err = register.Update(a.Context, change)
-	}
-	if err != nil {
+	if err := a.ChangeOrders(a.Context, change); err != nil {
 		return nil, err
 	}
 	replies, err := a.ask(fleet.AskSync, bus.None{}, boxes, began, patience)
@@ -53,11 +34,7 @@ func (a *Admin) Stop(selector fleet.Selector, patience time.Duration) ([]Reply, 
 
 // Resume lifts the stop with this selector, or every stop if it picks all.
 func (a *Admin) Resume(selector fleet.Selector) error {
-	register, err := a.orders()
-	if err != nil {
-		return err
-	}
-	return register.Update(a.Context, func(orders *fleet.Orders) error {
+	return a.ChangeOrders(a.Context, func(orders *fleet.Orders) error {
 		before := len(orders.Stops)
 		if orders.Stops = without(orders.Stops, selector); selector == (fleet.Selector{}) {
 			orders.Stops = nil

@@ -9,7 +9,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -20,25 +20,31 @@ import (
 )
 
 // Lines visits the stored lines of the boxes that the selector picks, in the
-// order in which they arrived. With idle set, it goes on with later ones.
-func (a *Admin) Lines(selector fleet.Selector, idle func(), visit func(fleet.ID, []byte) error) error {
-	presences := map[fleet.ID]fleet.Presence{}
-	subject := fleet.Log + ">"
+// order in which they arrived, from a time on. With idle set, it goes on with later ones.
+func (a *Admin) Lines(selector fleet.Selector, arrived time.Time, idle func(), visit func(fleet.ID, []byte) error) error {
+	picked, subject := map[fleet.ID]bool{}, fleet.Log+">"
 	if selector != (fleet.Selector{}) {
 		boxes, err := a.Boxes(selector)
 		if err != nil {
 			return err
 		}
 		for _, box := range boxes {
-			presences[box.ID] = box.Presence
+			picked[box.ID] = true
 		}
-		if len(boxes) == 1 {
-			subject = fleet.Log + string(boxes[0].ID)
+		if len(boxes) == 1 && idle == nil {
+			subject = fleet.Log + boxes[0].ID.Credential() + ".*"
 		}
 	}
-	return a.each(fleet.LogStream, subject, idle, func(message jetstream.Msg) error {
+	return a.each(fleet.LogStream, subject, arrived, idle, func(message jetstream.Msg) error {
 		id, _ := fleet.Split(message.Subject(), fleet.Log)
-		if !selector.Picks(id, presences[id]) {
+		if _, known := picked[id]; !known && selector.Picks(id, fleet.Presence{}) {
+			picked[id] = true
+		} else if !known && idle != nil { // it may have joined since
+			if presence, ok := a.presence(id); ok {
+				picked[id] = selector.Picks(id, presence)
+			}
+		}
+		if !picked[id] {
 			return nil
 		}
 		for line := range bytes.Lines(message.Data()) {
@@ -50,14 +56,31 @@ func (a *Admin) Lines(selector fleet.Selector, idle func(), visit func(fleet.ID,
 	})
 }
 
-// Entries is Lines as entries. It sets from to the box of each that it yields,
-// and leaves a line that is no entry for Verify to name.
-func (a *Admin) Entries(selector fleet.Selector, idle func(), from *fleet.ID) iter.Seq2[*bus.Entry, error] {
+// presence is what a box last said of itself, if that can be had.
+func (a *Admin) presence(id fleet.ID) (presence fleet.Presence, ok bool) {
+	stream, err := a.Stream(a.Context, fleet.SeenStream)
+	if err != nil {
+		return presence, false
+	}
+	last, err := stream.GetLastMsgForSubject(a.Context, fleet.Seen+string(id))
+	ok = err == nil && fleet.Decode(last.Header, last.Data, &presence) == nil
+	return presence, ok
+}
+
+// fastClock is how far a box's clock may be ahead of the cluster's, and its records still be found by their time.
+const fastClock = time.Hour
+
+// Entries is Lines as entries, of those in a span whose ends may be zero. It sets from
+// to the box of each that it yields, and leaves a line that is no entry for Verify to name.
+func (a *Admin) Entries(selector fleet.Selector, since, until time.Time, idle func(), from *fleet.ID) iter.Seq2[*bus.Entry, error] {
 	enough := errors.New("the reader has had enough")
 	return func(yield func(*bus.Entry, error) bool) {
-		err := a.Lines(selector, idle, func(id fleet.ID, line []byte) error {
+		err := a.Lines(selector, since.Add(-fastClock), idle, func(id fleet.ID, line []byte) error {
 			entry := new(bus.Entry)
-			if *from = id; bus.Unmarshal(line, entry) == nil && !yield(entry, nil) {
+			if bus.Unmarshal(line, entry) != nil || entry.Date().Before(since) || !until.IsZero() && !entry.Date().Before(until) {
+				return nil
+			}
+			if *from = id; !yield(entry, nil) {
 				return enough
 			}
 			return nil
@@ -86,7 +109,7 @@ type check struct {
 // with it too.
 func (a *Admin) Verify(selector fleet.Selector, local map[string]history.Dir) ([]Check, error) {
 	checks := map[fleet.ID]*check{}
-	err := a.Lines(selector, nil, func(id fleet.ID, line []byte) error {
+	err := a.Lines(selector, time.Time{}, nil, func(id fleet.ID, line []byte) error {
 		_, link, err := chain.Split(line)
 		c := checks[id]
 		if c == nil {
@@ -107,8 +130,7 @@ func (a *Admin) Verify(selector fleet.Selector, local map[string]history.Dir) ([
 		if c.err == nil {
 			result.Summary, c.err = c.verifier.End()
 		}
-		_, instance, _ := strings.Cut(string(id), ".")
-		if dir, ok := local[instance]; ok && c.err == nil {
+		if dir, ok := local[id.Instance()]; ok && c.err == nil {
 			c.err = compare(dir, c.last)
 		}
 		if c.err != nil {

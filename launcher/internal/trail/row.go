@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"boxwood/bus"
-	"boxwood/launcher/internal/printable"
 	"boxwood/services/history"
 	"boxwood/services/vocabulary"
 )
@@ -108,6 +108,22 @@ func Subject(act *vocabulary.Act) string {
 	return Shorten(subject)
 }
 
+// TimeLeft is how long a held request will still wait.
+func TimeLeft(held *bus.Held) time.Duration {
+	return max(time.Until(time.Unix(0, held.Expires)), 0).Round(time.Second)
+}
+
+// Mode is how a running box decides: running, paused or observing.
+func Mode(status bus.Status) string {
+	switch {
+	case status.Paused:
+		return "paused"
+	case status.Observe:
+		return "observing"
+	}
+	return "running"
+}
+
 // Shorten cuts a long text, and says so.
 func Shorten(text string) string {
 	if len(text) <= maxSubject {
@@ -140,35 +156,3 @@ func note(act *vocabulary.Act, verdict *vocabulary.Verdict) string {
 	}
 	return strings.Join(parts, ", ")
 }
-
-// A Style is the parameters of an ANSI escape sequence.
-type Style string
-
-// The styles.
-const (
-	Bold   Style = "1"
-	Faint  Style = "2"
-	Red    Style = "31"
-	Green  Style = "32"
-	Yellow Style = "33"
-	Cyan   Style = "36"
-)
-
-// Paint puts text that is already printable in the style.
-func (s Style) Paint(text string) string { return "\x1b[" + string(s) + "m" + text + "\x1b[m" }
-
-var wordStyles = map[string]Style{"permit": Green, "deny": Red, "observe": Yellow, "box": Cyan}
-
-// Line is the row for a terminal.
-func (r Row) Line(colour bool) string {
-	time, word, note := r.Time, pad(printable.Line(r.Word), 7), ""
-	if r.Note != "" {
-		note = "  (" + printable.Line(r.Note) + ")"
-	}
-	if colour {
-		time, word, note = Faint.Paint(time), cmp.Or(wordStyles[r.Word], Faint).Paint(word), Faint.Paint(note)
-	}
-	return time + "  " + word + " " + pad(printable.Line(r.Action), 12) + " " + printable.Line(r.Subject) + note
-}
-
-func pad(text string, width int) string { return text + strings.Repeat(" ", max(0, width-len(text))) }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -42,9 +41,16 @@ func (m *model) View() tea.View {
 func (m *model) bodyHeight() int { return max(0, m.height-2) }
 
 func (m *model) header() string {
-	state := trail.Green.Paint("running")
-	if m.live.err != nil {
+	var state string
+	switch mode := trail.Mode(m.live.status); {
+	case m.live.status.Pid == 0:
 		state = trail.Faint.Paint("not running")
+	case m.live.err != nil:
+		state = trail.Red.Paint("not answering")
+	case m.live.status.Paused || m.live.status.Observe:
+		state = trail.Yellow.Paint(mode)
+	default:
+		state = trail.Green.Paint(mode)
 	}
 	if m.frozen {
 		state += trail.Yellow.Paint("  view frozen")
@@ -92,7 +98,7 @@ func (m *model) pendingLines() []string {
 			mark = trail.Yellow.Paint("›")
 		}
 		lines = append(lines, mark+printable.Line(fmt.Sprintf(" %s  %s left  %s %s  (%s)",
-			held.ID, timeLeft(&held), held.Act.Action, trail.Subject(&held.Act), held.Why)))
+			held.ID, trail.TimeLeft(&held), held.Act.Action, trail.Subject(&held.Act), held.Why)))
 	}
 	return lines
 }
@@ -130,7 +136,7 @@ func window(seconds int64) string {
 func (m *model) details() []string {
 	held := m.review
 	input, _ := bus.Marshal(held.Act.Input) // it has just been decoded
-	lines := []string{"", trail.Yellow.Paint(printable.Line(fmt.Sprintf("Request %s, %s left", held.ID, timeLeft(held))))}
+	lines := []string{"", trail.Yellow.Paint(printable.Line(fmt.Sprintf("Request %s, %s left", held.ID, trail.TimeLeft(held))))}
 	for _, field := range [][2]string{
 		{"Why it is held", fmt.Sprintf("%s (rule %s)", held.Why, held.Rule)},
 		{"Action", held.Act.Action + " " + held.Act.Resource()},
@@ -146,7 +152,3 @@ func (m *model) details() []string {
 }
 
 func (m *model) hiddenLines() int { return max(0, len(m.details())-m.bodyHeight()) }
-
-func timeLeft(held *bus.Held) time.Duration {
-	return max(time.Until(time.Unix(0, held.Expires)), 0).Round(time.Second)
-}

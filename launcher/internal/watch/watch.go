@@ -3,6 +3,7 @@ package watch
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -58,6 +59,7 @@ type model struct {
 type (
 	frame struct{}
 	live  struct {
+		status  bus.Status
 		pending []bus.Held
 		budgets []bus.Budget
 		err     error
@@ -71,8 +73,8 @@ func (m *model) Init() tea.Cmd {
 
 func (m *model) ask(time.Time) tea.Msg {
 	var state live
-	if state.err = m.box.Call(bus.VerbPending, bus.None{}, &state.pending); state.err == nil {
-		state.err = m.box.Call(bus.VerbBudgets, bus.None{}, &state.budgets)
+	if state.err = m.box.Call(bus.VerbStatus, bus.None{}, &state.status); state.err == nil {
+		state.err = errors.Join(m.box.Call(bus.VerbPending, bus.None{}, &state.pending), m.box.Call(bus.VerbBudgets, bus.None{}, &state.budgets))
 	}
 	return state
 }
