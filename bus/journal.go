@@ -1,9 +1,7 @@
 package bus
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"time"
 
 	"boxwood/services/vocabulary"
@@ -82,41 +80,6 @@ type Run struct {
 type Clock struct {
 	Boot   string `json:"boot"`   // names one boot of the machine
 	Offset int64  `json:"offset"` // the box's time less the uptime
-}
-
-// A Batch is a frame on the socket of an epoch. historyd appends the entries,
-// syncs them if asked, and only then delivers the reply. A reply waits for the
-// syncs of earlier batches too. If the write fails, it delivers a Failure instead.
-type Batch struct {
-	First uint64 `json:"first"` // the Seq of the first entry, or of the next if there is none
-	Count int    `json:"count"`
-	Time  int64  `json:"time"` // of the last entry so far
-	Sync  bool   `json:"sync,omitzero"`
-	// Controls says that a KindControl entry is among them.
-	Controls bool   `json:"controls,omitzero"`
-	Inbox    string `json:"inbox,omitzero"` // empty when nobody waits
-	// Horizon, if set, replaces the one that the epoch was opened with.
-	Horizon int64 `json:"horizon,omitzero"`
-
-	Reply   []byte `json:"-"`
-	Entries []byte `json:"-"` // one line of JSON each, every one with its newline
-}
-
-// Encode gives a line for the batch, a line for the reply, and the entries.
-func (b *Batch) Encode() ([]byte, error) {
-	head, err := Marshal(b)
-	return bytes.Join([][]byte{head, b.Reply, b.Entries}, []byte{'\n'}), err
-}
-
-// DecodeBatch reverses Encode, without parsing or copying the entries.
-func DecodeBatch(data []byte) (Batch, error) {
-	var batch Batch
-	parts := bytes.SplitN(data, []byte{'\n'}, 3)
-	if len(parts) != 3 {
-		return batch, errors.New("a batch is cut short")
-	}
-	batch.Reply, batch.Entries = parts[1], parts[2]
-	return batch, Unmarshal(parts[0], &batch)
 }
 
 // A JournalRequest is the first frame on ServiceJournal. One field is set.

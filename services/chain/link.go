@@ -101,10 +101,19 @@ func (p Position) checkpointText() []byte {
 	return fmt.Appendf(nil, "boxwood checkpoint\n%d\n%s\n", p.N, p.Hash)
 }
 
+// findLink returns where a line's link begins, or -1. A link holds no object, so its brace is the last to open.
+func findLink(line []byte) int {
+	before, found := bytes.CutSuffix(line[:max(0, bytes.LastIndexByte(line, '{'))], []byte(linkStart))
+	if !found {
+		return -1
+	}
+	return len(before)
+}
+
 // Split parses a line, with or without its newline, into the bytes that are hashed and its link.
 func Split(line []byte) (body []byte, link Link, err error) {
 	line, closed := bytes.CutSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("}"))
-	at := bytes.LastIndex(line, []byte(linkStart))
+	at := findLink(line)
 	if !closed || at < 0 {
 		return nil, Link{}, ErrNoLink
 	}
@@ -124,7 +133,7 @@ func Split(line []byte) (body []byte, link Link, err error) {
 
 // Peek returns the position that a line claims, for a search: it checks nothing else, and is quick on any link.
 func Peek(line []byte) (p Position, ok bool) {
-	at := bytes.LastIndex(line, []byte(linkStart))
+	at := findLink(line)
 	if at < 0 {
 		return p, false
 	}

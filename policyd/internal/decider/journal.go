@@ -16,6 +16,8 @@ type journal struct {
 	epoch *link.Conn
 	ended chan struct{} // closed with the epoch's socket
 	batch bus.Batch
+	count uint64 // of the batch's entries
+	frame []byte
 
 	retainedUntil int64 // when historyd must be told again what to keep
 	snapshotSeq   uint64
@@ -32,7 +34,7 @@ func newJournal(epoch *link.Conn, head *bus.Head) journal {
 }
 
 // next is the Seq that the next entry gets.
-func (j *journal) next() uint64 { return j.batch.First + uint64(j.batch.Count) }
+func (j *journal) next() uint64 { return j.batch.First + j.count }
 
 func (j *journal) append(entry *bus.Entry, sync bool) {
 	if len(j.batch.Entries) > batchBytes {
@@ -47,7 +49,7 @@ func (j *journal) append(entry *bus.Entry, sync bool) {
 		panic(err) // every part of an entry was decoded from JSON
 	}
 	j.batch.Entries = append(lines, '\n')
-	j.batch.Count++
+	j.count++
 	j.batch.Time = entry.Time
 	j.batch.Sync = j.batch.Sync || sync
 	j.batch.Controls = j.batch.Controls || entry.Kind == bus.KindControl
@@ -55,18 +57,15 @@ func (j *journal) append(entry *bus.Entry, sync bool) {
 
 // flush sends the entries so far, with the reply to deliver once they are stored.
 func (j *journal) flush(inbox string, reply []byte) {
-	if inbox == "" && j.batch.Count == 0 {
+	if inbox == "" && j.count == 0 {
 		return
 	}
 	j.batch.Inbox, j.batch.Reply = inbox, reply
-	data, err := j.batch.Encode()
-	if err == nil {
-		err = j.epoch.SendBytes(data)
-	}
-	if err != nil {
+	j.frame = j.batch.Append(j.frame[:0])
+	if j.epoch.SendBytes(j.frame) != nil {
 		j.epoch.Close()
 	}
-	j.batch = bus.Batch{First: j.next(), Time: j.batch.Time, Entries: j.batch.Entries[:0]}
+	j.batch, j.count = bus.Batch{First: j.next(), Time: j.batch.Time, Entries: j.batch.Entries[:0]}, 0
 }
 
 // A pace says when a snapshot is worth its cost: after a least number of

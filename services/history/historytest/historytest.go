@@ -33,7 +33,7 @@ func Open(t testing.TB, dir history.Dir, options history.Options) *Writer {
 
 // Batch stamps entries to follow those that are stored.
 func (w *Writer) Batch(entries ...bus.Entry) *bus.Batch {
-	batch := &bus.Batch{First: w.Head().Seq + 1, Count: len(entries)}
+	batch := &bus.Batch{First: w.Head().Seq + 1}
 	for i, entry := range entries {
 		entry.Seq, entry.Time = batch.First+uint64(i), w.Now.UnixNano()
 		if entry.Kind == bus.KindDecision && entry.ID == "" {
