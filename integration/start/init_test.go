@@ -81,7 +81,7 @@ func TestInitFindsNvmAndRustup(t *testing.T) {
 func TestInitLeavesCargosTokenClosedWhereverItIs(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil)
-	cargo := filepath.Join(filepath.Dir(p.Home), "cargo")
+	cargo := filepath.Join(p.Home, "rust", "cargo")
 	p.Write(cargo+"/credentials.toml", "hunter2")
 	boxtest.Must(t, os.Mkdir(cargo+"/bin", 0o755))
 	boxtest.WriteProgram(t, cargo+"/bin/rustup", []byte("#!/bin/sh\necho ran; cat "+cargo+"/credentials.toml || echo closed\n"))

@@ -315,3 +315,18 @@ func TestGitDirNeedsTheRepositoryToNameTheWorktree(t *testing.T) {
 	check(t, os.WriteFile(private+"/gitdir", []byte(root+"/my projé/.git\n"), 0o644))
 	equal(t, mustLoad(t, agent).GitDir, root+"/main/.git")
 }
+
+// An agent can leave a box.toml in its project, and that is read before the operator has accepted it.
+func FuzzLoad(f *testing.F) {
+	f.Add(agent + "env.A = \"\"\"a\\\"\n\"\"\" # [\nfilesystem = {read = ['.', '~/bin'], deny = ['${BOX_DATA}/é']}")
+	f.Add(agent + "[tool.a]\ncommand = ['cat']\nextends = 'agent'\n[mcp.b]\ntype = 'http'\ndestinations = ['*.a.test:1/*/b']\nsecret.ref = 'env://A'")
+	f.Add(agent + "[egress.a]\ndestinations = ['[::1]']\nfields.n = {type = 'long', json = 'a.b'}\nsecret.oauth.grant = 'refresh_token'")
+	f.Add(agent + "[[telemetry.a]]\nkind = 'file'\n[history]\nmax_age = '1d'\n[network]\ninbound = [1, '2:3']\n[tunnel.a]\ndestination = 'a:1'")
+	f.Fuzz(func(t *testing.T, text string) {
+		machine(t)
+		_, err := load(t, text)
+		if refusal, ok := errors.AsType[*config.Error](err); err != nil && (!ok || refusal.Line < 1 || refusal.Line > 1+strings.Count(text, "\n")) {
+			t.Errorf("the refusal names no line of the file: %v", err)
+		}
+	})
+}
