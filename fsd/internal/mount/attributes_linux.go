@@ -42,7 +42,9 @@ func (fs *fileSystem) describe(id uint64, out *fuse.AttrOut) error {
 	fs.mu.Lock()
 	directory, removed := isDir(&n.stat), n.removed
 	fs.mu.Unlock()
-	if directory && err == nil {
+	// The root has no owner or mode until this reply, which the kernel drops if a notice overtakes it, and
+	// then refuses entry. So the root's watch waits for a request that has been let in.
+	if directory && err == nil && id != fuse.FUSE_ROOT_ID {
 		fs.watcher.watch(n, path)
 	}
 	// An open file answers for itself, whatever has become of its name.
@@ -68,6 +70,7 @@ func (fs *fileSystem) describe(id uint64, out *fuse.AttrOut) error {
 }
 
 func (fs *fileSystem) SetAttr(interrupt <-chan struct{}, in *fuse.SetAttrIn, out *fuse.AttrOut) fuse.Status {
+	fs.watcher.echoing.Store(true)
 	return fs.decided(interrupt, func(gate *filegate.Gate) error {
 		if id, ok := in.GetFh(); ok && in.Valid&fuse.FATTR_SIZE != 0 {
 			// ftruncate, of a descriptor whose writes were decided when it was opened.

@@ -195,6 +195,7 @@ func (fs *fileSystem) writing(h *handle) (done func()) {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
 	h.node.writing++
+	fs.watcher.echoing.Store(true)
 	return func() {
 		var stat unix.Stat_t
 		_ = unix.Fstat(h.fd, &stat) // without a time, the change counts as another's

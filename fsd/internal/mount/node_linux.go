@@ -107,6 +107,7 @@ func (fs *fileSystem) occupy(id uint64) (leave func()) {
 		}
 	}
 	count(1)
+	fs.watcher.echoing.Store(true)
 	return func() { count(-1) }
 }
 

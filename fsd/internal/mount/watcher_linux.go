@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -21,6 +22,10 @@ const (
 		unix.IN_ONLYDIR | unix.IN_DONT_FOLLOW | unix.IN_EXCL_UNLINK
 )
 
+// echoPause is how long events gather while the mount itself makes changes. Its own come back as events too, and
+// each notice that is sent while a program works on the file costs that program a request.
+const echoPause = 10 * time.Millisecond
+
 // watcher has the kernel drop the attributes of what changes around the mount. The kernel then asks for them
 // on its next walk, and learns if a name has gone. In a directory that cannot be watched, nothing is cached.
 type watcher struct {
@@ -30,6 +35,8 @@ type watcher struct {
 	byWD   map[int]*node // guarded by fs.mu
 	drain  sync.Mutex
 	buffer [64 << 10]byte
+	// echoing says that the mount has made a change since the last pause.
+	echoing atomic.Bool
 }
 
 func (fs *fileSystem) startWatcher() {
@@ -43,6 +50,9 @@ func (fs *fileSystem) startWatcher() {
 	if raw, err := w.file.SyscallConn(); err == nil {
 		go func() {
 			_ = raw.Read(func(uintptr) bool { // until the file is closed
+				if w.echoing.Swap(false) {
+					time.Sleep(echoPause)
+				}
 				fs.catchUp()
 				return false
 			})

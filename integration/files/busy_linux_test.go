@@ -1,0 +1,24 @@
+package files
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"boxwood/integration/boxtest"
+)
+
+// The kernel learns the owner and mode of a mount's root from its first request, and drops a reply that a
+// notice of a change has overtaken.
+func TestATreeThatKeepsChangingCanBeEntered(t *testing.T) {
+	b, self := nativeBox(t, boxtest.PermitAll, "")
+	b.Write("f", "content")
+	go func() {
+		for t.Context().Err() == nil {
+			_ = os.Chtimes(b.Workspace, time.Time{}, time.Now()) // the folder goes when the test ends
+		}
+	}()
+	for range 8 {
+		b.Sh("echo read f | "+self+" obey").Want(0, "<1>content</1>")
+	}
+}
