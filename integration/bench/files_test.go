@@ -1,7 +1,6 @@
 package bench_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -28,11 +27,7 @@ func newDriven(b *testing.B) *driven {
 
 // newMediated has the driver as a tool on a mediated workspace. more continues its table.
 func newMediated(b *testing.B, more string) *driven {
-	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	if err != nil {
-		b.Skip(err)
-	}
-	device.Close()
+	boxtest.NeedGate(b)
 	d := newDriven(b)
 	d.Configure(fmt.Sprintf("command = [\"bash\"]\n[tool.driver]\ncommand = [%q]\nfilesystem.mediated = [\"<WORKSPACE>\"]\n%s", d.driver, more))
 	return d
@@ -99,38 +94,17 @@ func BenchmarkMediatedGoBuild(b *testing.B) {
 	d.compare(3, "echo \"var _ = $(date +%s%N) > 0\" >>pyd/main.go && "+build)
 }
 
-// BenchmarkMediatedNpmTest tests an Express application, with node_modules mediated too.
+// BenchmarkMediatedNpmTest runs the tests that the package qs ships, tape under nyc, with node_modules mediated
+// too. It leaves out the scripts before and after them, one of which asks the registry.
 func BenchmarkMediatedNpmTest(b *testing.B) {
 	boxtest.Program(b, "npm")
+	modules := filepath.Join(os.Getenv("BOXWOOD_TOOLS"), "qs", "node_modules")
+	if _, err := os.Stat(modules); err != nil {
+		b.Skip("qs is not installed under BOXWOOD_TOOLS")
+	}
 	d := newMediated(b, "")
-	d.install(boxtest.Tool(b, "node_modules"), "express")
-	d.Write("package.json", `{"scripts": {"test": "node --test"}}`)
-	for i := range 3 {
-		d.Write(fmt.Sprintf("test/%d.js", i), `
-require("node:test")("route", async () => {
-  const server = require("express")().get("/", (_, reply) => reply.json({ok: true})).listen(0, "127.0.0.1")
-  await require("events").once(server, "listening")
-  require("assert")((await (await fetch("http://127.0.0.1:" + server.address().port)).json()).ok)
-  server.close()
-  server.closeAllConnections()
-})`)
-	}
-	d.compare(3, "npm test --no-update-notifier")
-}
-
-// install copies a package and those that it needs.
-func (d *driven) install(modules, name string) {
-	data, err := os.ReadFile(filepath.Join(modules, name, "package.json"))
-	if err != nil || d.Exists("node_modules/"+name) {
-		return
-	}
-	boxtest.Must(d.b, os.MkdirAll(filepath.Dir(d.Path("node_modules/"+name)), 0o755))
-	d.host(modules, "cp", "-r", name, d.Path("node_modules/"+name))
-	var manifest struct{ Dependencies map[string]string }
-	boxtest.Must(d.b, json.Unmarshal(data, &manifest))
-	for needed := range manifest.Dependencies {
-		d.install(modules, needed)
-	}
+	d.host(modules, "cp", "-a", "qs/.", modules, d.Workspace)
+	d.compare(3, "npm test --ignore-scripts --no-update-notifier")
 }
 
 // BenchmarkMediatedTree works on 5,000 files in 100 folders.

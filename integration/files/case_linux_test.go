@@ -42,7 +42,7 @@ func (n *caseBlind) Open(context.Context, uint32) (fs.FileHandle, uint32, syscal
 // mountCaseBlind shows a folder that holds .env, and returns where that really is.
 func mountCaseBlind(b *boxtest.Box, t *testing.T, at string) (backing string) {
 	t.Helper()
-	needGate(t)
+	boxtest.NeedGate(t)
 	backing = boxtest.TempDir(t)
 	b.Write(backing+"/.env", "leak")
 	boxtest.Must(t, os.MkdirAll(at, 0o755))
@@ -78,7 +78,7 @@ func TestAWorkspaceThatIgnoresCaseIsRefused(t *testing.T) {
 
 func TestNoSpellingStepsAroundARuleInAFolderThatIgnoresCase(t *testing.T) {
 	t.Parallel()
-	needGate(t)
+	boxtest.NeedGate(t)
 	b, cat := boxtest.New(t, noEnv), boxtest.Program(t, "head")
 	b.Configure(`command = ["bash"]` + tool("native", cat, ""))
 	backing := mountCaseBlind(b, t, b.Path("drive"))

@@ -64,7 +64,7 @@ filesystem.read = ["~/.aws"]`)
 }
 
 func TestFloorsHoldInAMediatedHome(t *testing.T) {
-	needGate(t)
+	boxtest.NeedGate(t)
 	b, self := floorBox(t), boxtest.Self(t)
 	b.Configure(fmt.Sprintf("command = [\"bash\"]\n[tool.native]\ncommand = [%q]\nfilesystem.mediated = [\"<HOME>\"]", self))
 	script := ""

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -28,15 +27,6 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func needGate(t testing.TB) {
-	t.Helper()
-	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	if err != nil || runtime.GOOS != "linux" {
-		t.Skipf("there is no file gate for native programs here: %v", err)
-	}
-	device.Close()
-}
-
 // tool declares a program as a tool that sees the workspace through the gate. more continues its lists.
 func tool(name, program, more string) string {
 	return fmt.Sprintf("\n[tool.%s]\ncommand = [%q]\n[tool.%[1]s.filesystem]\nmediated = [\"<WORKSPACE>\"]\n%[3]s\n", name, program, more)
@@ -45,7 +35,7 @@ func tool(name, program, more string) string {
 // nativeBox has this binary as the tool `native`, at the path that it returns.
 func nativeBox(t *testing.T, policy, more string) (*boxtest.Box, string) {
 	t.Helper()
-	needGate(t)
+	boxtest.NeedGate(t)
 	b, self := boxtest.New(t, policy), boxtest.Self(t)
 	b.Configure(`command = ["bash"]` + tool("native", self, more))
 	return b, self

@@ -309,7 +309,7 @@ func TestADirectGrantInsideIsUndecided(t *testing.T) {
 
 func TestMasksHoldInAGrant(t *testing.T) {
 	t.Parallel()
-	needGate(t)
+	boxtest.NeedGate(t)
 	for _, lists := range []string{"read = [\"<WORKSPACE>\"]\nwrite = [\"<WORKSPACE>\"]", `mediated = ["<WORKSPACE>"]`} {
 		b, self := boxtest.New(t, boxtest.PermitAll), boxtest.Self(t)
 		b.Configure(fmt.Sprintf("command = [%q]\n[agent.filesystem]\n%s\ndeny = [\"<WORKSPACE>/d/.env\", \"<WORKSPACE>/absent\"]", self, lists))

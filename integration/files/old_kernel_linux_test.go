@@ -39,7 +39,7 @@ func TestChmodBeforeLinux66(t *testing.T) {
 		t.Run(who, func(t *testing.T) {
 			b, chmod := boxtest.New(t, boxtest.PermitAll+forbid("kept", "fs:write", `context.input.path like "*/kept"`)), "chmod"
 			if who == "native" {
-				needGate(t)
+				boxtest.NeedGate(t)
 				chmod = b.Home + "/set-mode"
 				boxtest.WriteProgram(t, chmod, []byte(b.Read(boxtest.Program(t, "chmod"))))
 				b.Configure(`command = ["bash"]` + tool("native", chmod, ""))

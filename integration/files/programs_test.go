@@ -23,7 +23,7 @@ import (
 func programBox(t *testing.T, more string, names ...string) *boxtest.Box {
 	t.Helper()
 	t.Parallel()
-	needGate(t)
+	boxtest.NeedGate(t)
 	b, config := boxtest.New(t, boxtest.PermitAll+boxtest.NoRequestAfterCustomerData), `command = ["bash"]`
 	for _, name := range names {
 		config += tool(name, boxtest.Program(t, name), more)
@@ -59,7 +59,7 @@ func TestGoBuildAndRun(t *testing.T) {
 	root, cache, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
 	boxtest.Must(t, os.MkdirAll(cache, 0o755))
 	t.Parallel()
-	needGate(t)
+	boxtest.NeedGate(t)
 	b := boxtest.New(t, boxtest.PermitAll)
 	b.Configure(`command = ["bash"]` + tool("go", root+"/bin/go", fmt.Sprintf(
 		"read = [%q, %q]\nwrite = [%[2]q]\n[tool.go.env]\nGOCACHE = %[2]q\nCGO_ENABLED = \"0\"\nGOFLAGS = \"-trimpath\"", root, cache)))
@@ -98,7 +98,7 @@ func TestAReadByNodeStopsTheNextRequest(t *testing.T) {
 
 func TestAReadByAnMCPServerStopsTheNextRequest(t *testing.T) {
 	t.Parallel()
-	needGate(t)
+	boxtest.NeedGate(t)
 	b, self := boxtest.New(t, boxtest.PermitAll+boxtest.NoRequestAfterCustomerData), boxtest.Self(t)
 	b.Configure(fmt.Sprintf(`command = [%q]
 [mcp.files]
@@ -142,7 +142,7 @@ func init() {
 func agentBox(t *testing.T, agent mockmodel.Agent, steps func(b *boxtest.Box, url string) []mockmodel.Step) (*boxtest.Box, []string) {
 	t.Helper()
 	t.Parallel()
-	needGate(t)
+	boxtest.NeedGate(t)
 	b, model := boxtest.New(t, ""), &mockmodel.Model{}
 	b.Write("notes.txt", "hello\n")
 	b.Write(".env", "TOKEN=hunter2\n")

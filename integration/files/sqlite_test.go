@@ -12,7 +12,7 @@ import (
 // Each party holds a database open with a committed row, while each other one tries to write.
 func TestADatabaseInWALModeIsOpenOnOneSideOfAMountAtATime(t *testing.T) {
 	t.Parallel()
-	needGate(t)
+	boxtest.NeedGate(t)
 	b, sqlite := boxtest.New(t, boxtest.PermitAll), boxtest.Program(t, "sqlite3")
 	twin := b.Home + "/twin"
 	boxtest.WriteProgram(t, twin, []byte(b.Read(sqlite)))

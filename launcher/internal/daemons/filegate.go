@@ -83,7 +83,7 @@ func reach(c *config.Config) []string {
 	slices.Sort(trees)
 	var outermost []string
 	for _, tree := range trees {
-		covered := slices.ContainsFunc(outermost, func(outer string) bool { return config.Within(tree, outer) })
+		covered := slices.ContainsFunc(outermost, func(outer string) bool { return sandbox.Within(tree, outer) })
 		// A service account's home may be the root directory.
 		if !covered && filepath.IsAbs(tree) && tree != "/" {
 			outermost = append(outermost, tree)
@@ -156,7 +156,7 @@ func liftsOf(process *config.Process, floor string) []filegate.Lift {
 	lists := process.Filesystem
 	lift := func(write bool, grants ...[]config.Grant) {
 		for _, grant := range slices.Concat(grants...) {
-			if config.Within(grant.Path, floor) {
+			if sandbox.Within(grant.Path, floor) {
 				lifts = append(lifts, filegate.Lift{Path: grant.Path, Write: write})
 			}
 		}

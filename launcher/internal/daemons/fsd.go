@@ -61,7 +61,7 @@ func fsdProfile(b *Box) sandbox.Profile {
 				access |= sandbox.Write
 			}
 			for _, grant := range list.Grants {
-				holds := func(floor filegate.Floor) bool { return config.Within(floor.Path, grant.Path) }
+				holds := func(floor filegate.Floor) bool { return sandbox.Within(floor.Path, grant.Path) }
 				if list.Key == "mediated" || list.Key != "deny" && grant.Dir && slices.ContainsFunc(refused(), holds) {
 					profile.Grants = append(profile.Grants, sandbox.Grant{Path: grant.Path, Access: access})
 				}
