@@ -7,8 +7,6 @@ import (
 	"slices"
 	"testing"
 
-	"golang.org/x/sys/unix"
-
 	"boxwood/services/filegate"
 	"boxwood/services/filegate/floors"
 )
@@ -29,9 +27,9 @@ func BenchmarkOpenEach(b *testing.B) {
 		must(b, os.WriteFile(home+"/project/"+names[i], nil, 0o644))
 	}
 	for b.Loop() {
-		for _, opened := range gate.OpenDescriptors(names) {
+		for _, opened := range gate.OpenEach(names) {
 			must(b, opened.Err)
-			unix.Close(opened.Value)
+			opened.Value.Close()
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(names)), "ns/file")

@@ -84,18 +84,31 @@ func (g *Gate) Symlink(target, name string) error {
 	})
 }
 
-// change acts on an entry that exists.
-func (g *Gate) change(verb, name string, op *operation, last ending, act func(dir int, base string) error) error {
-	return settle(verb, name, func() error {
-		p := g.resolve(name, last)
-		return g.do(completed, func() error { return g.onEntry(p, act) }, op.of(p))
-	})
+type none struct{}
+
+// changing is an operation on entries that exist.
+func (g *Gate) changing(verb string, op *operation, last ending, act func(dir int, base string, i int) error) batch[none] {
+	return batch[none]{verb: verb, op: op, last: last, result: completed, act: func(p *place, i int) (none, error) {
+		return none{}, g.onEntry(p, func(dir int, base string) error { return act(dir, base, i) })
+	}}
+}
+
+func (g *Gate) change(b batch[none], name string) error {
+	_, err := b.one(g, name, 0)
+	return err
 }
 
 // Chmod asks set_permissions.
-func (g *Gate) Chmod(name string, mode fs.FileMode) error {
-	return g.change("chmod", name, setPermissions, follow, func(dir int, base string) error {
-		return chmodEntry(dir, base, permissionBits(mode))
+func (g *Gate) Chmod(name string, mode fs.FileMode) error { return g.change(g.chmodding(mode), name) }
+
+// ChmodEach is Chmod of many names, each to its own mode, in one request.
+func (g *Gate) ChmodEach(names []string, modes []fs.FileMode) []error {
+	return g.chmodding(modes...).failures(g, names)
+}
+
+func (g *Gate) chmodding(modes ...fs.FileMode) batch[none] {
+	return g.changing("chmod", setPermissions, follow, func(dir int, base string, i int) error {
+		return chmodEntry(dir, base, permissionBits(modes[i]))
 	})
 }
 
@@ -106,24 +119,33 @@ func (g *Gate) Lchown(name string, uid, gid int) error { return g.chown(name, no
 func (g *Gate) Chown(name string, uid, gid int) error { return g.chown(name, follow, uid, gid) }
 
 func (g *Gate) chown(name string, last ending, uid, gid int) error {
-	return g.change("chown", name, setPermissions, last, func(dir int, base string) error {
+	return g.change(g.changing("chown", setPermissions, last, func(dir int, base string, _ int) error {
 		return unix.Fchownat(dir, base, uid, gid, unix.AT_SYMLINK_NOFOLLOW)
-	})
+	}), name)
 }
 
 // Chtimes asks write_content. It leaves a zero time unchanged.
 func (g *Gate) Chtimes(name string, atime, mtime time.Time) error {
-	return g.chtimes(name, follow, atime, mtime)
+	return g.change(g.stamping(follow, Times{atime, mtime}), name)
 }
 
 // Lchtimes is Chtimes of a link itself.
 func (g *Gate) Lchtimes(name string, atime, mtime time.Time) error {
-	return g.chtimes(name, noFollow, atime, mtime)
+	return g.change(g.stamping(noFollow, Times{atime, mtime}), name)
 }
 
-func (g *Gate) chtimes(name string, last ending, atime, mtime time.Time) error {
-	return g.change("chtimes", name, setTimes, last, func(dir int, base string) error {
-		return unix.UtimesNanoAt(dir, base, []unix.Timespec{Timespec(atime), Timespec(mtime)}, unix.AT_SYMLINK_NOFOLLOW)
+// Times are when a file was last read and changed.
+type Times struct{ Accessed, Modified time.Time }
+
+// LchtimesEach is Lchtimes of many names, each to its own times, in one request.
+func (g *Gate) LchtimesEach(names []string, times []Times) []error {
+	return g.stamping(noFollow, times...).failures(g, names)
+}
+
+func (g *Gate) stamping(last ending, times ...Times) batch[none] {
+	return g.changing("chtimes", setTimes, last, func(dir int, base string, i int) error {
+		both := []unix.Timespec{Timespec(times[i].Accessed), Timespec(times[i].Modified)}
+		return unix.UtimesNanoAt(dir, base, both, unix.AT_SYMLINK_NOFOLLOW)
 	})
 }
 
@@ -137,12 +159,12 @@ func Timespec(t time.Time) unix.Timespec {
 
 // Truncate asks write_content.
 func (g *Gate) Truncate(name string, size int64) error {
-	return g.change("truncate", name, writeContent, follow, func(dir int, base string) error {
+	return g.change(g.changing("truncate", writeContent, follow, func(dir int, base string, _ int) error {
 		fd, err := unix.Openat(dir, base, os.O_WRONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
 		if err != nil {
 			return err
 		}
 		defer closeFD(fd)
 		return unix.Ftruncate(fd, size)
-	})
+	}), name)
 }

@@ -28,19 +28,21 @@ func statting(verb string, last ending) batch[fs.FileInfo] {
 	return batch[fs.FileInfo]{verb: verb, op: readMetadata, last: last, result: completed, act: describe}
 }
 
-func describe(p *place, name string) (fs.FileInfo, error) {
+func describe(p *place, _ int) (fs.FileInfo, error) {
 	if err := p.missing(); err != nil {
 		return nil, err
 	}
-	return info{name, &p.stat}, nil
+	return info{p.name, &p.stat}, nil
 }
 
 // Stat gives a FileInfo whose Sys is a *unix.Stat_t.
-func (g *Gate) Stat(name string) (fs.FileInfo, error) { return statting("stat", follow).one(g, name) }
+func (g *Gate) Stat(name string) (fs.FileInfo, error) {
+	return statting("stat", follow).one(g, name, 0)
+}
 
 // Lstat is Stat of a link itself.
 func (g *Gate) Lstat(name string) (fs.FileInfo, error) {
-	return statting("lstat", noFollow).one(g, name)
+	return statting("lstat", noFollow).one(g, name, 0)
 }
 
 // StatEach is Stat of many names, in one request.
@@ -60,7 +62,7 @@ func (g *Gate) Lookup(name string) (fs.FileInfo, error) {
 	if g.refusal(readMetadata.ofPath(p.path)) != "" && !g.shows(p.path) {
 		return g.Lstat(name)
 	}
-	found, err := describe(p, name)
+	found, err := describe(p, 0)
 	return found, pathError("lstat", name, err)
 }
 
@@ -76,7 +78,7 @@ func (g *Gate) shows(refused string) bool {
 func (g *Gate) listing() batch[[]Entry] {
 	return batch[[]Entry]{
 		verb: "list", op: enumerate, last: follow, result: completed,
-		act: func(p *place, _ string) ([]Entry, error) {
+		act: func(p *place, _ int) ([]Entry, error) {
 			if err := p.missing(); err != nil {
 				return nil, err
 			}
@@ -109,7 +111,7 @@ func (g *Gate) entries(dir string) ([]Entry, error) {
 }
 
 // List gives a directory's entries, sorted by name.
-func (g *Gate) List(name string) ([]Entry, error) { return g.listing().one(g, name) }
+func (g *Gate) List(name string) ([]Entry, error) { return g.listing().one(g, name, 0) }
 
 // ListEach is List of many directories, in one request.
 func (g *Gate) ListEach(names []string) []Result[[]Entry] { return g.listing().run(g, names) }
@@ -118,8 +120,8 @@ func (g *Gate) ListEach(names []string) []Result[[]Entry] { return g.listing().r
 func (g *Gate) query(verb, name string, op *operation, last ending, act func(*place) (string, error)) (string, error) {
 	return batch[string]{
 		verb: verb, op: op, last: last, result: completed,
-		act: func(p *place, _ string) (string, error) { return act(p) },
-	}.one(g, name)
+		act: func(p *place, _ int) (string, error) { return act(p) },
+	}.one(g, name, 0)
 }
 
 // Readlink gives the text of a link.

@@ -195,7 +195,7 @@ func TestBatchesMakeOneRequest(t *testing.T) {
 	w := newWorld(t, "a", "b", "secret", "l -> secret")
 	w.forbid("fs:read", "~/secret")
 	results := w.OpenEach([]string{"a", "l", "absent", "/etc/passwd", "b"})
-	if w.policy.Requests() != 1 || !isDenial(results[1].Err) || !errors.Is(results[2].Err, fs.ErrNotExist) || !isDenial(results[3].Err) {
+	if w.policy.Requests() != 1 || !isDenial(results[1].Err) || !errors.Is(results[2].Err, filegate.ErrAlone) || !isDenial(results[3].Err) {
 		t.Errorf("%d requests gave %v", w.policy.Requests(), results)
 	}
 	must(t, closed(results[0].Value, results[0].Err))

@@ -161,30 +161,33 @@ func (o *opening) abandon() {
 	}
 }
 
-// OpenEach opens files for reading; keep a batch to a few hundred, since each holds a descriptor.
+// OpenEach opens regular files for reading; keep a batch to a few hundred, since each holds a descriptor.
+// Any other name gets ErrAlone: the open of a pipe may wait for what is done with the files before it.
 func (g *Gate) OpenEach(names []string) []Result[*os.File] {
-	results := make([]Result[*os.File], len(names))
-	for i, opened := range g.OpenDescriptors(names) {
-		results[i].Value, results[i].Err = asFile(names[i])(opened.Value, opened.Err)
-	}
-	return results
+	b := g.opens(readContent, follow, unix.O_RDONLY, func(int) fs.FileMode { return 0 })
+	b.takes = func(p *place) bool { return p.is(unix.S_IFREG) }
+	return b.run(g, names)
 }
 
-// OpenDescriptors is OpenEach without the cost of an os.File for each.
-func (g *Gate) OpenDescriptors(names []string) []Result[int] {
-	return batch[int]{
-		verb: "open", op: readContent, last: follow, result: issued,
-		act: func(p *place, _ string) (int, error) {
-			o := opening{gate: g, at: p, fd: -1}
+// CreateEach makes new files, each with its own mode, and opens them for writing, as O_EXCL does.
+func (g *Gate) CreateEach(names []string, perms []fs.FileMode) []Result[*os.File] {
+	const flag = unix.O_WRONLY | unix.O_CREAT | unix.O_EXCL
+	return g.opens(writeContent, noFollow, flag, func(i int) fs.FileMode { return perms[i] }).run(g, names)
+}
+
+func (g *Gate) opens(op *operation, last ending, flag int, perm func(i int) fs.FileMode) batch[*os.File] {
+	return batch[*os.File]{
+		verb: "open", op: op, last: last, result: issued,
+		act: func(p *place, i int) (*os.File, error) {
+			o := opening{gate: g, at: p, flag: flag, mode: permissionBits(perm(i) &^ g.umask), fd: -1}
 			err := o.act()
 			if err != nil {
 				o.abandon()
 			}
-			return o.fd, err
+			return asFile(p.name)(o.fd, err)
 		},
-		discard: closeFD,
-		alone:   func(name string) (int, error) { return g.OpenDescriptor(name, unix.O_RDONLY, 0) },
-	}.run(g, names)
+		discard: func(file *os.File) { _ = file.Close() },
+	}
 }
 
 // ReadFile reads a whole file.

@@ -2,24 +2,26 @@ package filegate
 
 import (
 	"errors"
-	"path"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
 // Remove unlinks anything but a directory.
-func (g *Gate) Remove(name string) error {
-	return g.change("remove", name, removeFile, entry, func(dir int, base string) error {
-		return unix.Unlinkat(dir, base, 0)
-	})
+func (g *Gate) Remove(name string) error { return g.change(g.unlinking(), name) }
+
+// RemoveEach is Remove of many names, in one request.
+func (g *Gate) RemoveEach(names []string) []error { return g.unlinking().failures(g, names) }
+
+func (g *Gate) unlinking() batch[none] {
+	return g.changing("remove", removeFile, entry, func(dir int, base string, _ int) error { return unix.Unlinkat(dir, base, 0) })
 }
 
 // Rmdir removes an empty directory.
 func (g *Gate) Rmdir(name string) error {
-	return g.change("rmdir", name, removeDir, entry, func(dir int, base string) error {
+	return g.change(g.changing("rmdir", removeDir, entry, func(dir int, base string, _ int) error {
 		return unix.Unlinkat(dir, base, unix.AT_REMOVEDIR)
-	})
+	}), name)
 }
 
 // RemoveAll removes a file or a tree, decided whole: one refusal and nothing is deleted. A missing name
@@ -66,12 +68,12 @@ func (g *Gate) RemoveTrees(names []string, visit func(name string, isDir bool)) 
 
 	var removed []doomed
 	err := g.doWhole(completed, questions, func(outcomes []error) {
-		deleter := deleter{gate: g, fd: -1}
-		defer deleter.close()
+		folder := heldFolder{gate: g}
+		defer folder.close()
 		for _, e := range entries {
 			err := roots[e.tree].missing()
 			if err == nil {
-				err = deleter.unlink(questions[e.question].path, e.node)
+				err = folder.unlink(questions[e.question].path, e.node)
 			}
 			outcomes[e.question] = err
 			switch {
@@ -114,36 +116,19 @@ func childrenFirst(entries []doomed) {
 	closeUntil("")
 }
 
-// deleter keeps a directory open while it deletes that directory's entries.
-type deleter struct {
-	gate *Gate
-	dir  string
-	fd   int
-}
-
-func (d *deleter) unlink(clean string, n node) (err error) {
-	if err := d.gate.ctx.Err(); err != nil {
+func (h *heldFolder) unlink(clean string, n node) error {
+	if err := h.gate.ctx.Err(); err != nil {
 		return err
 	}
-	if dir := path.Dir(clean); dir != d.dir || d.fd < 0 {
-		d.close()
-		if d.fd, err = d.gate.openDecided(dir, searchOnly|unix.O_DIRECTORY, 0); err != nil {
-			return err
-		}
-		d.dir = dir
+	dir, base, err := h.parentOf(clean)
+	if err != nil {
+		return err
 	}
 	if !n.kind.IsDir() {
-		return unix.Unlinkat(d.fd, path.Base(clean), 0)
+		return unix.Unlinkat(dir, base, 0)
 	}
-	if err = unix.Unlinkat(d.fd, path.Base(clean), unix.AT_REMOVEDIR); err != nil && n.unlisted != nil {
+	if err = unix.Unlinkat(dir, base, unix.AT_REMOVEDIR); err != nil && n.unlisted != nil {
 		return n.unlisted
 	}
 	return err
-}
-
-func (d *deleter) close() {
-	if d.fd >= 0 {
-		closeFD(d.fd)
-		d.fd = -1
-	}
 }

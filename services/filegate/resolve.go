@@ -14,6 +14,7 @@ const maxLinks = 40
 // place is what a name came to. Even a name that leads nowhere has a path, so that a refusal comes
 // before any word on whether it exists.
 type place struct {
+	name string // as it was given
 	path string // absolute and clean, with no link but perhaps its last part
 	stat unix.Stat_t
 	// absent is why nothing was found at path.
@@ -49,16 +50,18 @@ const (
 	entry           // never: the operation is on the directory's entry
 )
 
-func (g *Gate) resolve(name string, last ending) *place {
+func (g *Gate) resolve(name string, last ending) *place { return g.resolveBy(g.look, name, last) }
+
+func (g *Gate) resolveBy(look func(clean string) *place, name string, last ending) *place {
 	full := name
 	if !strings.HasPrefix(name, "/") {
 		full = Join(g.dir, name)
 	}
 	switch {
 	case name == "":
-		return &place{path: path.Clean(full), absent: unix.ENOENT, fault: unix.ENOENT}
+		return &place{name: name, path: path.Clean(full), absent: unix.ENOENT, fault: unix.ENOENT}
 	case len(name) >= unix.PathMax:
-		return &place{path: path.Clean(full[:unix.PathMax]), absent: unix.ENAMETOOLONG, fault: unix.ENAMETOOLONG}
+		return &place{name: name, path: path.Clean(full[:unix.PathMax]), absent: unix.ENAMETOOLONG, fault: unix.ENAMETOOLONG}
 	}
 	dots := strings.HasSuffix(full, "/.") || strings.HasSuffix(full, "/..")
 	slash := dots || strings.HasSuffix(full, "/")
@@ -66,12 +69,12 @@ func (g *Gate) resolve(name string, last ending) *place {
 
 	var p *place
 	if !strings.Contains(full, "/..") {
-		p = g.look(path.Clean(full))
+		p = look(path.Clean(full))
 	}
 	if p == nil || errors.Is(p.absent, unix.ELOOP) || p.isLink() && followLast {
 		p = g.walk(full, followLast)
 	}
-	p.slash = p.slash || slash
+	p.name, p.slash = name, p.slash || slash
 	switch base := path.Base(full); {
 	case p.fault != nil:
 	case p.slash && p.exists() && !p.isDir():

@@ -3,6 +3,7 @@ package filegate
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"boxwood/bus"
 )
@@ -119,6 +120,12 @@ func within(path, tree string) bool {
 func beneath(path, tree string) bool {
 	if !foldsCase {
 		return within(path, tree)
+	}
+	// Most floors differ from a path in a plain letter, which needs no folded copy of either.
+	for i := 0; i < min(len(path), len(tree)) && path[i]|tree[i] < utf8.RuneSelf; i++ {
+		if path[i]|0x20 != tree[i]|0x20 {
+			return false
+		}
 	}
 	return within(foldCase(path), foldCase(tree))
 }

@@ -1,6 +1,8 @@
 package gitconfig
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -35,4 +37,23 @@ func TestOnlyTracking(t *testing.T) {
 	if !OnlyTracking(base+tracked, base) {
 		t.Error("deleting a branch was refused")
 	}
+}
+
+// Whatever passes has no line but the old ones, headings, and the settings that run nothing.
+func FuzzOnlyTracking(f *testing.F) {
+	const before = "[core]\n\tbare = false\n[remote \"origin\"]\n\turl = x \\\n"
+	f.Add(before, before+"\n[branch \"b\"]\n\tremote = origin\n[user]\n\tname = A\n")
+	f.Add(before, before+"[core]\n\tpager = sh\n")
+	harmless := regexp.MustCompile(`^(\[[a-z]+( "[^"]+")?\]|\t(name|email|merge|rebase|remote|pushRemote) = [^!]+|)$`)
+	f.Fuzz(func(t *testing.T, before, after string) {
+		if !OnlyTracking(before, after) {
+			return
+		}
+		old := strings.Split(before, "\n")
+		for text := range strings.SplitSeq(after, "\n") {
+			if !slices.Contains(old, text) && !harmless.MatchString(text) {
+				t.Errorf("%q passed", text)
+			}
+		}
+	})
 }

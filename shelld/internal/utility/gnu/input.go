@@ -59,8 +59,11 @@ type plainFile struct{ *os.File }
 
 func (plainFile) IsTerminal() bool { return false }
 
-// Adopt is OpenInput for what the gate has answered.
-func (p *Program) Adopt(name string, opened filegate.Result[*os.File]) (*Input, error) {
+// Adopt is OpenInput for what the gate has answered in a batch. alone opens a name that the batch left out.
+func (p *Program) Adopt(name string, opened filegate.Result[*os.File], alone func(string) (*Input, error)) (*Input, error) {
+	if errors.Is(opened.Err, filegate.ErrAlone) {
+		return alone(name)
+	}
 	return p.own(name, plainFile{opened.Value}, opened.Err)
 }
 

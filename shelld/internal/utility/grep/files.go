@@ -185,7 +185,7 @@ func (q *queue) searchBatches(leave int) {
 		for _, t := range b.targets {
 			result := b.results[0]
 			b.results = b.results[1:]
-			in, err := q.Adopt(t.path, result)
+			in, err := q.Adopt(t.path, result, q.OpenInput)
 			q.search(t, in, err)
 		}
 		q.count(-int64(len(b.targets)))
