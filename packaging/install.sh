@@ -39,3 +39,7 @@ grep -qxF "$(cd "$work" && $checksum "$name.tar.gz")" "$work/SHA256SUMS" ||
 tar -xzf "$work/$name.tar.gz" -C "$work"
 sh "$work/$name/place" "$work/$name/programs" "$prefix"
 echo "Installed $prefix/bin/box. Next: box doctor, then box demo."
+case :$PATH: in
+*":$prefix/bin:"*) ;;
+*) echo "First add $prefix/bin to your PATH." ;;
+esac

@@ -63,9 +63,36 @@ func TestInstall(t *testing.T) {
 	}
 
 	if runtime.GOOS == "linux" {
-		fromPackage := filepath.Join(work, "package")
-		run(t, release, "dpkg-deb", "-x", "boxwood_"+version.Version+"_"+runtime.GOARCH+".deb", fromPackage).Want(0)
-		run(t, fromPackage, "cat", "usr/share/boxwood/apparmor").Want(0, "userns,")
-		wantDemo(t, filepath.Join(fromPackage, "usr"))
+		wantPackage(t, filepath.Join(release, "boxwood_"+version.Version+"_"+runtime.GOARCH+".deb"), filepath.Join(work, "package"))
+	}
+}
+
+// wantPackage installs and removes the .deb in a root folder whose AppArmor is Ubuntu 24.04's.
+func wantPackage(t *testing.T, deb, root string) {
+	for _, folder := range []string{"var/lib/dpkg", "etc/apparmor.d/abi/4.0"} {
+		boxtest.Must(t, os.MkdirAll(filepath.Join(root, folder), 0o755))
+	}
+	dpkg := func(args ...string) {
+		t.Helper()
+		own := []string{"dpkg", "--root", root, "--log", root + ".log", "--force-script-chrootless", "--force-not-root", "--force-bad-path"}
+		run(t, root, append(own, args...)...).Want(0)
+	}
+	for range 2 { // the second is an upgrade
+		dpkg("--install", deb)
+		run(t, root, "cat", "etc/apparmor.d/boxwood", "usr/share/bash-completion/completions/box").Want(0, "userns,", "__start_box")
+	}
+	wantDemo(t, filepath.Join(root, "usr"))
+	dpkg("--remove", "boxwood")
+	if left := run(t, root, "find", ".", "-name", "*box*", "-not", "-path", "./var/lib/dpkg/*").Want(0); left.Stdout != "" {
+		t.Errorf("the removal left %s", left.Stdout)
+	}
+}
+
+func TestAnotherProgramNamedBoxIsNotReplaced(t *testing.T) {
+	b := boxtest.New(t, "")
+	b.Write("bin/box", "another's")
+	run(t, boxtest.Root, "packaging/place", filepath.Dir(boxtest.Bin(t, "box")), b.Workspace).Want(1, "is another program")
+	if b.Read("bin/box") != "another's" || b.Exists("lib") {
+		t.Error("something was installed")
 	}
 }

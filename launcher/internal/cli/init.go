@@ -13,7 +13,7 @@ import (
 	"boxwood/launcher/internal/grants"
 	"boxwood/launcher/internal/printable"
 	"boxwood/launcher/internal/starter"
-	"boxwood/services/config"
+	"boxwood/services/sandbox"
 )
 
 func init() {
@@ -55,7 +55,7 @@ func initBox(options starter.Options, force bool) error {
 	if err := errors.Join(err, homeErr); err != nil {
 		return err
 	}
-	if config.Within(options.Home, options.Workspace) {
+	if sandbox.Within(options.Home, options.Workspace) {
 		return fmt.Errorf("%s holds your whole home folder; run `box init` in a project", options.Workspace)
 	}
 	if _, err := os.Lstat("box.toml"); err == nil {

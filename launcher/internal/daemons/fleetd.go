@@ -30,7 +30,7 @@ func fleetd(b *Box) (*Daemon, error) {
 		Eager: true,
 		Profile: sandbox.Profile{
 			Network: sandbox.HostNetwork,
-			Grants:  append(sandbox.IfPresent(sandbox.Read, egressdReads...), sandbox.Grant{Path: dir, Access: sandbox.Read | sandbox.Write}),
+			Grants:  append(sandbox.IfPresent(sandbox.Read, networkReads...), sandbox.Grant{Path: dir, Access: sandbox.Read | sandbox.Write}),
 		},
 		Setup: func() (any, error) {
 			setup := bus.FleetdSetup{Dir: dir, Instance: fleet.Instance(host, c.BoxDir), Name: c.Name, Owner: c.Fleet.Owner, Host: host, Run: b.RunID}

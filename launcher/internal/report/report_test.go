@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"boxwood/bus"
+	"boxwood/launcher/internal/trail"
 	"boxwood/services/history"
 	"boxwood/services/history/historytest"
 	"boxwood/services/vocabulary"
@@ -72,4 +73,37 @@ func TestARequestThatIsDecidedInStepsCountsOnce(t *testing.T) {
 	if want := "[a.test:443 1 1 refused.test:443 0 1 resolved.test:443 0 0 s/t 1 1]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
+}
+
+// Whatever text an act has, the page has the same elements, and a row is one line with no escape sequence.
+func FuzzTheAgentsTextAddsNoMarkup(f *testing.F) {
+	for _, seed := range []string{`</code><script>alert(1)</script>`, `"><img src=x>`, "\x1b]0;title\a\n\u202e", "<!--", strings.Repeat("é", 600)} {
+		f.Add(seed)
+	}
+	render := func(t *testing.T, text string) (page, lines string) {
+		var r Report
+		for _, action := range []string{vocabulary.FsRead, vocabulary.FsWrite, vocabulary.HTTPRequest, vocabulary.ShellExec, vocabulary.MCPTool} {
+			entry := &bus.Entry{
+				Act: &vocabulary.Act{Action: action, Caller: text, Input: vocabulary.Input{
+					Path: text, Host: text, Method: text, Command: text, Program: text, Server: text, Tool: text, Fields: []byte(text),
+				}},
+				Verdict: &vocabulary.Verdict{Cause: vocabulary.Forbidden, Rules: []string{text}, Description: text},
+			}
+			r.addDecision(entry)
+			lines += trail.Describe(entry).Line(false)
+		}
+		var out strings.Builder
+		if err := r.Write(&out); err != nil {
+			t.Fatal(err)
+		}
+		return out.String(), lines
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		plain, _ := render(t, "plain")
+		page, lines := render(t, "plain"+text)
+		if strings.Count(page, "<") != strings.Count(plain, "<") || strings.Count(page, `"`) != strings.Count(plain, `"`) ||
+			strings.ContainsAny(page, "\x1b\u202e") || strings.ContainsAny(lines, "\x1b\a\r\n\u202e") {
+			t.Errorf("%q changed the page's markup or the line %q", text, lines)
+		}
+	})
 }

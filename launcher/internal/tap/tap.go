@@ -30,6 +30,7 @@ func Open(boxDir string) (*Tap, error) {
 	}
 	t := &Tap{Listener: listener, boxDir: boxDir, token: rand.Text()}
 	go func() {
+		defer t.Close() // so that a failure refuses clients, and leaves none waiting
 		for {
 			client, err := t.Accept()
 			if err != nil {
