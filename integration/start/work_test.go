@@ -119,7 +119,10 @@ func TestGitPushWorktreeAndHook(t *testing.T) {
 		p.wantHost("git log -1 --format=%s side --", "side")
 
 		p.shell("git worktree add ../beside").Want(126, "[policy: worktree_outside]", ".worktrees/NAME")
-		p.shell("git worktree add -b next ../beside").Want(126, "[policy: worktree_outside]")
+		for _, script := range []string{"git worktree add -b next ./../beside", "git worktree add /elsewhere/beside", "mkdir a.d && cd a.d && git worktree add ../../beside"} {
+			p.shell(script).Want(126, "[policy: worktree_outside]")
+		}
+		p.shell(`git worktree add "$PWD/.worktrees/full" && git worktree add "$TMPDIR/brief"`).Want(0)
 		p.wantHost("git branch --list beside next", "")
 		result := p.shell("mkdir src && cd src && git worktree add ../.worktrees/next && cd .. && echo x >a && git stash -q && git gc -q").Want(0)
 		if strings.Contains(result.Stderr, "denied") || !p.Exists(".worktrees/next/a") {

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,9 @@ import (
 	"boxwood/services/dogwood/syntax"
 	"boxwood/services/vocabulary"
 )
+
+// workspaceName stands for the workspace where "." cannot, as in a command's words.
+const workspaceName = "${BOX_WORKSPACE}"
 
 // literal is a string or a pattern that a rule compares with a field of one of the box's own actions.
 type literal struct {
@@ -136,12 +140,14 @@ func (r *Rules) checkLiteral(l literal) []string {
 	case l.field == "server" && len(l.pieces) == 1 && !r.options.AnyServer && !l.shared && !slices.Contains(r.options.Servers, text):
 		r.warn(l.at(), "box.toml declares no MCP server named %q", text)
 	}
-	if l.field != "path" && l.field != "program_path" && l.field != "cwd" {
-		return l.pieces
-	}
-	var pieces []string
-	for _, piece := range l.pieces {
-		pieces = append(pieces, norm.NFC.String(piece))
+	pieces := slices.Clone(l.pieces)
+	for i, piece := range pieces {
+		switch l.field {
+		case "path", "program_path", "cwd":
+			pieces[i] = norm.NFC.String(piece)
+		case "command", "arg1", "arg2":
+			pieces[i] = strings.ReplaceAll(piece, workspaceName, cmp.Or(r.options.Workspace, workspaceName))
+		}
 	}
 	return pieces
 }
@@ -204,11 +210,11 @@ func (o *Options) Spell(path string) string {
 func (r *Rules) absolute(l literal, path string) (spelled string, relative bool) {
 	first, rest, deeper := strings.Cut(path, "/")
 	base := r.options.Workspace
-	if name, ok := strings.CutPrefix(first, "${"); ok {
+	if name, ok := strings.CutPrefix(first, "${"); ok && first != workspaceName {
 		if base, ok = r.options.Folders[strings.TrimSuffix(name, "}")]; !ok && r.options.Folders != nil {
-			syntax.Fail(l.at(), "unknown folder %s; a path may start with ${BOX_DATA} or ${BOX_GIT_DIR}", first)
+			syntax.Fail(l.at(), "unknown folder %s; a path may start with ${BOX_WORKSPACE}, ${BOX_DATA} or ${BOX_GIT_DIR}", first)
 		}
-	} else if first != "." || !deeper && len(l.pieces) > 1 {
+	} else if !ok && (first != "." || !deeper && len(l.pieces) > 1) {
 		return path, false
 	}
 	if base == "" || !deeper {

@@ -227,6 +227,19 @@ func TestPathsAreRelativeToTheWorkspace(t *testing.T) {
 	}
 }
 
+func TestTheWorkspaceByName(t *testing.T) {
+	options := testOptions()
+	options.Workspace = "/srv/a*b"
+	b := newBoxWith(t, permitRead+`when { under("${BOX_WORKSPACE}/src") };
+		permit (principal, action == Box::Action::"shell:spawn", resource) when { context.input.command like "ls ${BOX_WORKSPACE}/*" };`, options)
+	for folder, want := range map[string]string{"/srv/a*b": "permitted", "/srv/a-b": "no_match", "${BOX_WORKSPACE}": "no_match"} {
+		ls := spawn("ls")
+		ls.Input.Command = "ls " + folder + "/c"
+		b.expect(want, ls)
+		b.expect(want, read(folder+"/src/c"))
+	}
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const clean = "// é\n@id(\"all\")\n" + permitAll + "@id(\"no\") @description(\"two\nlines\")\n" + forbidRead + "// }\nwhen { context.input.path == \"./café\" };\n"
 	for name, text := range map[string]string{

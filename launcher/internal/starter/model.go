@@ -68,7 +68,7 @@ func (p *plan) addProvider(table string, m provider, secret route) (endpoint, er
 		return base, nil
 	}
 	if variable, ok := strings.CutPrefix(secret.Ref, "env://"); ok && os.Getenv(variable) == "" {
-		p.note("Set %s before `box run`. For a subscription, sign in outside the box and run `box init --force` again.", variable)
+		p.note("Set %s before `box run`. For a subscription, sign in outside the box and run this command again with --force.", variable)
 	}
 	p.addModel(table, base, secret)
 	return base, nil
