@@ -103,6 +103,15 @@ func TestTheRuleInInitsCommentLoads(t *testing.T) {
 	}
 }
 
+func TestAnUnacceptedConfigPrintsNoSecret(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{".box/box.toml": "policy = 'policy.dw'\n[agent]\ncommand = ['true']"})
+	boxtest.Must(t, os.Symlink("../.env", p.Policy))
+	if result := p.box("run").Want(1, ".env is the policy", "has not been accepted"); strings.Contains(result.Stderr, "hunter2") {
+		t.Error(result)
+	}
+}
+
 func TestFreshCloneAndPulledChangeMustBeAccepted(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil)

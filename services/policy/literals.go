@@ -24,15 +24,16 @@ type literal struct {
 	pieces []string // the text between the wildcards; one piece for a string
 	at     func() syntax.Pos
 	// Which kinds of action the field may belong to, since several have a path and a method.
-	files, http, mcp bool
-	shared           bool // the rule is for many boxes
-	namesHome        bool // the rule has another literal for paths under the home
+	own, files, http, mcp bool
+	shared                bool // the rule is for many boxes
+	namesHome             bool // the rule has another literal for paths under the home
 	// A path that cannot match is refused where Strands Box refuses it, and in what Box does not have.
 	// Elsewhere it gets a warning, so that every policy of Box's loads.
 	refusesHome, refusesSlash bool
 }
 
 func (l *literal) applyTo(action types.EntityUID) {
+	l.own = true
 	l.files = l.files || strings.HasPrefix(string(action.ID), "fs:")
 	l.http = l.http || action.ID == vocabulary.HTTPRequest
 	l.mcp = l.mcp || action.ID == vocabulary.MCPCall
@@ -51,35 +52,67 @@ func (r *Rules) checkLiterals(rule *rule, shared bool) {
 		})
 	}
 	scope.refusesHome, scope.refusesSlash = only("fs", "shell"), scoped && (only("fs") || only("shell"))
-	ownActions := false
 	for _, action := range r.actions.all {
 		if !action.isTool() && rule.covers(action) {
-			ownActions = true
 			scope.applyTo(action.uid)
 		}
 	}
 	for i := range rule.written.Cedar.Conditions {
-		if condition := &rule.written.Cedar.Conditions[i]; ownActions {
+		if condition := &rule.written.Cedar.Conditions[i]; scope.own {
 			condition.Body = dogwood.MapTests(condition.Body, true, func(test ast.IsNode, _ bool) ast.IsNode { return r.checkTest(rule, scope, test) })
 		}
 	}
+	r.checkBlockLiterals(rule, scope)
+}
+
+// checkBlockLiterals covers a match's patterns, and what is compared with the request or with a variable
+// that a match gives.
+func (r *Rules) checkBlockLiterals(rule *rule, scope literal) {
+	variables := map[string]literal{}
 	for match := range dogwood.Matches(rule.written) {
 		for i, field := range match.Fields {
-			value := *field.Value
-			if dogwood.UID(match).Type != boxActions || field.Path[0] != "input" || value.Op != syntax.String && value.Op != syntax.Like {
+			if dogwood.UID(match).Type != boxActions || field.Path[0] != "input" {
 				continue
 			}
-			l := literal{shared: shared, field: field.Path[1], pieces: value.Path, at: func() syntax.Pos { return value.At }}
-			if l.applyTo(dogwood.UID(match)); value.Op == syntax.Like {
-				l.refusesHome, l.refusesSlash = true, true
-				value.Path = r.checkLiteral(l)
-			} else {
-				l.pieces = []string{value.Text}
-				value.Text = r.checkLiteral(l)[0]
+			l := literal{shared: scope.shared, field: field.Path[1]}
+			if l.applyTo(dogwood.UID(match)); field.Value.Op == syntax.Var {
+				variables[field.Value.Name] = l
 			}
-			match.Fields[i].Value = &value
+			match.Fields[i].Value = r.checkTerm(l, field.Value)
 		}
 	}
+	scope.refusesHome, scope.refusesSlash = false, false
+	for _, block := range rule.written.Blocks {
+		block.Walk(func(n *syntax.Node) bool {
+			for i := 0; n.Op == syntax.Compare && i < 2; i++ {
+				switch side := n.Args[i]; {
+				case side.Op == syntax.Var:
+					n.Args[1-i] = r.checkTerm(variables[side.Name], n.Args[1-i])
+				case side.Op == syntax.Request && len(side.Path) == 3 && side.Path[1] == "input" && scope.own:
+					scope.field = side.Path[2]
+					n.Args[1-i] = r.checkTerm(scope, n.Args[1-i])
+				}
+			}
+			return true
+		})
+	}
+}
+
+// checkTerm returns a copy of a string or a pattern, since a macro may use it for another field too.
+func (r *Rules) checkTerm(l literal, term *syntax.Node) *syntax.Node {
+	spelled := *term
+	l.at = func() syntax.Pos { return term.At }
+	switch term.Op {
+	case syntax.Like:
+		l.pieces, l.refusesHome, l.refusesSlash = term.Path, true, true
+		spelled.Path = r.checkLiteral(l)
+	case syntax.String:
+		l.pieces = []string{term.Text}
+		spelled.Text = r.checkLiteral(l)[0]
+	default:
+		return term
+	}
+	return &spelled
 }
 
 func (r *Rules) checkTest(rule *rule, l literal, test ast.IsNode) ast.IsNode {
@@ -150,75 +183,4 @@ func (r *Rules) checkLiteral(l literal) []string {
 		}
 	}
 	return pieces
-}
-
-func (r *Rules) checkPath(l literal) []string {
-	pieces := slices.Clone(l.pieces)
-	head, last := pieces[0], pieces[len(pieces)-1]
-	object := func(refuses bool, format string, args ...any) {
-		if refuses && l.field != "cwd" {
-			syntax.Fail(l.at(), format, args...)
-		}
-		r.warn(l.at(), format, args...)
-	}
-	if strings.HasSuffix(last, "/") && (last != "/" || len(pieces) > 1) && !l.http {
-		object(l.refusesSlash, "no path ends in a slash; write the folder without it, and `like \"FOLDER/*\"` for what it holds")
-		return pieces
-	}
-	spelled, relative := r.absolute(l, head)
-	if relative && spelled == "" {
-		return pieces
-	}
-	home := strings.TrimSuffix(r.options.Home, "/")
-	inHome := r.options.Spell(spelled) != spelled
-	switch {
-	case l.field == "cwd":
-		if head == "~" || strings.HasPrefix(head, "~/") {
-			spelled = home + head[1:]
-		}
-	case inHome && !relative:
-		object(l.refusesHome, "paths under your home are spelled with ~, so this can never match; write %q", "~"+strings.Join(pieces, "*")[len(home):])
-	case inHome:
-		spelled = r.options.Spell(spelled)
-	case home != "" && !l.http && slices.ContainsFunc(pieces[1:], func(piece string) bool { return strings.HasPrefix(piece+"/", home+"/") }):
-		r.warn(l.at(), "paths under your home are spelled with ~, so this pattern is not likely to match")
-	case len(pieces) > 1 && spelled != "" && strings.HasPrefix(home, spelled) && !l.namesHome && !l.http && (spelled != "/" || last == ""):
-		r.warn(l.at(), "this pattern misses everything under your home, which is spelled ~")
-	}
-	pieces[0] = spelled
-	switch text := strings.Join(pieces, "*") + "/"; {
-	case spelled != "" && spelled[0] != '/' && spelled != "~" && !strings.HasPrefix(spelled, "~/"):
-		r.warn(l.at(), "no path starts like this; start it with ./ for the workspace, ~/ for your home, or /")
-	case !l.http && text != "//" && (strings.Contains(text, "//") || strings.Contains(text, "/./") || strings.Contains(text, "/../")):
-		r.warn(l.at(), "no path holds //, /./ or /../")
-	case len(pieces) == 1 && strings.Contains(head, "*"):
-		r.warn(l.at(), "* is a wildcard only after `like`; here it is a character of a file's name")
-	}
-	return pieces
-}
-
-// Spell writes an absolute path as acts do.
-func (o *Options) Spell(path string) string {
-	home := strings.TrimSuffix(o.Home, "/")
-	if rest, ok := strings.CutPrefix(path, home); ok && home != "" && (rest == "" || rest[0] == '/') {
-		return "~" + rest
-	}
-	return path
-}
-
-// absolute replaces a leading . or ${NAME}. It returns "" for a folder that this box does not have.
-func (r *Rules) absolute(l literal, path string) (spelled string, relative bool) {
-	first, rest, deeper := strings.Cut(path, "/")
-	base := r.options.Workspace
-	if name, ok := strings.CutPrefix(first, "${"); ok && first != workspaceName {
-		if base, ok = r.options.Folders[strings.TrimSuffix(name, "}")]; !ok && r.options.Folders != nil {
-			syntax.Fail(l.at(), "unknown folder %s; a path may start with ${BOX_WORKSPACE}, ${BOX_DATA} or ${BOX_GIT_DIR}", first)
-		}
-	} else if !ok && (first != "." || !deeper && len(l.pieces) > 1) {
-		return path, false
-	}
-	if base == "" || !deeper {
-		return base, true
-	}
-	return strings.TrimSuffix(base, "/") + "/" + rest, true
 }

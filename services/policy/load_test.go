@@ -227,6 +227,19 @@ func TestPathsAreRelativeToTheWorkspace(t *testing.T) {
 	}
 }
 
+func TestAPathComparedInABlockIsRelativeToo(t *testing.T) {
+	for _, block := range []string{
+		`exists (p: String). formerly within 1h (` + readEvent + `{ input.path: p } && p == "./a")`,
+		`formerly within 1h (` + readEvent + `{} && "./b" == context.input.path)`,
+	} {
+		b := newBox(t, permitAll+`@id("no")`+forbidRead+`when temporal {`+block+`};`)
+		b.do(read("~/my project/c"))
+		b.expect("permitted", read("~/my project/c"))
+		b.do(read("~/my project/a"))
+		b.expect("forbidden no", read("~/my project/b"))
+	}
+}
+
 func TestTheWorkspaceByName(t *testing.T) {
 	options := testOptions()
 	options.Workspace = "/srv/a*b"

@@ -16,6 +16,7 @@ import (
 	"boxwood/services/config"
 	"boxwood/services/history"
 	"boxwood/services/policy"
+	"boxwood/services/sandbox"
 	"boxwood/services/vocabulary"
 )
 
@@ -176,8 +177,8 @@ func relative(paths []string, options *policy.Options) []string {
 	}
 	for i, path := range paths {
 		for _, base := range bases {
-			if rest, ok := strings.CutPrefix(path, options.Spell(base[1])); ok && base[1] != "" && (rest == "" || rest[0] == '/') {
-				paths[i] = base[0] + rest
+			if folder := options.Spell(base[1]); folder != "" && sandbox.Within(path, folder) {
+				paths[i] = base[0] + strings.TrimPrefix(path, strings.TrimSuffix(folder, "/"))
 				break
 			}
 		}

@@ -66,9 +66,12 @@ func Show(w io.Writer, cfg *config.Config, policy string) {
 		{cfg.Policy, knownPolicy, policy},
 	} {
 		name := printable.Line(file.name)
-		switch file.was {
-		case file.is:
-		case "":
+		switch {
+		case file.was == file.is:
+		case file.name == cfg.Policy && cfg.Policy != "" && filepath.Ext(file.name) != ".dw":
+			// The unaccepted config chose this file, which may be any of the operator's, and w may be a shared log.
+			fmt.Fprintf(w, "==> %s is the policy. It is not shown, since its name does not end in .dw; read it yourself.\n", name)
+		case file.was == "":
 			fmt.Fprintf(w, "==> %s is new:\n%s\n", name, printable.Text(file.is))
 		default:
 			fmt.Fprintf(w, "==> %s has changed:\n%s\n", name, printable.Text(udiff.Unified("accepted", "now", file.was, file.is)))
