@@ -35,9 +35,13 @@ func BenchmarkGateway(b *testing.B) {
 		prepare func(*testing.B) *exec.Cmd
 	}{
 		{"direct", func(*testing.B) *exec.Cmd { return g.through("") }},
-		// The key of squid's CA bears on the cost of a new connection. RSA is the usual one.
-		{"squid", func(b *testing.B) *exec.Cmd { return g.squid(b, "rsa") }},
-		{"squid-ecdsa", func(b *testing.B) *exec.Cmd { return g.squid(b, "ecdsa") }},
+		// Two settings bear on the cost of a new connection: the key of squid's CA, where RSA is the usual one, and
+		// whether it first peeks at the client's hello, after which it also shakes hands with the server each time.
+		{"squid", func(b *testing.B) *exec.Cmd { return g.squid(b, "rsa", "") }},
+		{"squid-ecdsa", func(b *testing.B) *exec.Cmd { return g.squid(b, "ecdsa", "") }},
+		{"squid-peek", func(b *testing.B) *exec.Cmd {
+			return g.squid(b, "rsa", "acl hello at_step SslBump1\nssl_bump peek hello")
+		}},
 		{"mitmproxy", g.mitmproxy}, {"sandbox-runtime", g.sandboxRuntime}, {"box", g.box},
 	} {
 		b.Run(path.name, func(b *testing.B) {
@@ -126,7 +130,7 @@ func (g *gatewayBench) startProxy(b *testing.B, command func(port string) *exec.
 	return g.through("http://" + address)
 }
 
-func (g *gatewayBench) squid(b *testing.B, authority string) *exec.Cmd {
+func (g *gatewayBench) squid(b *testing.B, authority, beforeBump string) *exec.Cmd {
 	squid := boxtest.Program(b, "/usr/sbin/squid")
 	return g.startProxy(b, func(port string) *exec.Cmd {
 		settings := filepath.Join(g.dir, "squid.conf")
@@ -135,6 +139,7 @@ http_port 127.0.0.1:%s ssl-bump tls-cert=%[2]s/%[3]s.pem tls-key=%[2]s/%[3]s.key
 sslcrtd_program /usr/lib/squid/security_file_certgen
 tls_outgoing_options cafile=%[2]s/origin.pem
 sslproxy_cert_error allow all
+%[4]s
 ssl_bump bump all
 http_access allow all
 cache deny all
@@ -146,7 +151,7 @@ sslproxy_session_cache_size 0
 visible_hostname bench
 dns_nameservers 127.0.0.1
 shutdown_lifetime 0 seconds
-`, port, g.dir, authority), 0o644))
+`, port, g.dir, authority, beforeBump), 0o644))
 		return exec.Command(squid, "-N", "-d", "1", "-n", "boxwoodbench", "-f", settings)
 	})
 }

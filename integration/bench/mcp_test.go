@@ -3,6 +3,7 @@ package bench_test
 import (
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -55,6 +56,40 @@ func BenchmarkMCP(b *testing.B) {
 			b.ReportMetric(boxed, "ns/op")
 			b.ReportMetric(boxed/direct, "x-direct")
 		})
+	}
+}
+
+// BenchmarkMCPBare is the 10 MB call between a client and a server in Node that check nothing, beside which
+// the box's share is at its largest.
+func BenchmarkMCPBare(b *testing.B) {
+	node, script := boxtest.Program(b, "node"), filepath.Join(boxtest.Root, "integration", "bench", "testdata", "bare-mcp.cjs")
+	keys, box := newGatewayBench(b).dir, boxtest.New(b, boxtest.PermitAll)
+	box.Write("bare.cjs", box.Read(script))
+	origin := boxtest.Start(b, exec.Command(node, script, "serve-https", keys+"/origin.pem", keys+"/origin.key"))
+	origin.Await("listening")
+	port := strings.Fields(origin.Output().Stdout)[0]
+	box.Env = append(box.Env, "SSL_CERT_FILE="+keys+"/origin.pem")
+	box.Configure(fmt.Sprintf(`command = [%q, "bare.cjs", "time", "21", "10000000"]
+		filesystem.read = ["."]
+		[mcp]
+		local = { type = "stdio", alias = "local", command = [%[1]q, "<WORKSPACE>/bare.cjs", "serve"], filesystem.read = ["."] }
+		remote = { type = "http", destinations = ["host.box.internal:%s"] }`, node, port))
+	for _, transport := range []struct {
+		name, boxed string
+		direct      []string
+	}{
+		{"stdio", "local", []string{node, script, "serve"}},
+		{"http", "https://host.box.internal:" + port, []string{"https://127.0.0.1:" + port}},
+	} {
+		for _, kind := range []string{"text", "base64"} {
+			b.Run(transport.name+"/"+kind, func(b *testing.B) {
+				client := exec.Command(node, append([]string{script, "time", "21", "10000000", kind}, transport.direct...)...)
+				client.Env = []string{"NODE_EXTRA_CA_CERTS=" + keys + "/origin.pem"}
+				direct, boxed := printedNumber(b, boxtest.Start(b, client).Wait()), printedNumber(b, box.Run(kind, transport.boxed))
+				b.ReportMetric(boxed, "ns/op")
+				b.ReportMetric(boxed/direct, "x-direct")
+			})
+		}
 	}
 }
 
