@@ -32,7 +32,11 @@ func (x *exchange) throughBroker(ctx context.Context) (reply *http.Response, may
 	if body.small = x.rest == nil && x.held.Size() <= smallBody; body.small {
 		_ = request.Write(l.front)
 	} else {
-		go func() { _ = request.Write(l.front) }() // mcpd may refuse before it has read all
+		go func() { // mcpd may refuse before it has read all
+			if request.Write(l.front) != nil {
+				_ = l.front.CloseWrite() // else it would wait for the rest
+			}
+		}()
 	}
 	if reply, err = http.ReadResponse(l.replies, request); err != nil {
 		// mcpd may have passed the request on as it fell.

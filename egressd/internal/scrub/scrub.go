@@ -62,15 +62,15 @@ func insideBase64(secret string) []string {
 	return spellings
 }
 
-// Bytes returns data with each secret replaced by Mark.
-func (s Set) Bytes(data []byte) []byte {
+// String returns text with each secret replaced by Mark.
+func (s Set) String(text string) string {
+	if len(s) == 0 || len(text) < len(s[len(s)-1]) {
+		return text
+	}
 	var clean bytes.Buffer
-	s.replace(&clean, data, len(data), false)
-	return clean.Bytes()
+	s.replace(&clean, []byte(text), len(text), false)
+	return clean.String()
 }
-
-// String is Bytes for a string.
-func (s Set) String(text string) string { return string(s.Bytes([]byte(text))) }
 
 // Header scrubs the values of h, and drops a field whose name holds a secret.
 func (s Set) Header(h http.Header) {
@@ -161,6 +161,9 @@ type Reader struct {
 }
 
 func (r *Reader) Read(p []byte) (int, error) {
+	if len(r.Set) == 0 {
+		return r.From.Read(p)
+	}
 	for r.clean.Len() == 0 && r.err == nil && len(p) > 0 {
 		var n int
 		n, r.err = r.From.Read(p)

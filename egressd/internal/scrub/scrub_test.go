@@ -49,7 +49,7 @@ func (p pieces) Read(b []byte) (int, error) {
 func checkStream(t *testing.T, set Set, text []byte, random *rand.Rand) {
 	t.Helper()
 	got, err := io.ReadAll(&Reader{From: pieces{bytes.NewReader(text), random}, Set: set})
-	if want := set.Bytes(text); !bytes.Equal(got, want) || err != nil {
+	if want := set.String(string(text)); string(got) != want || err != nil {
 		t.Fatalf("%q with %q: in pieces %q (%v), whole %q", text, set, got, err, want)
 	}
 	same, _ := io.ReadAll(&Reader{From: pieces{bytes.NewReader(text), random}, Set: set, KeepLength: true})

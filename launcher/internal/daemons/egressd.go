@@ -35,9 +35,11 @@ func makeEgressd(b *Box) (*Daemon, error) {
 			return nil, c.Refuse("tunnel."+tunnel.Name, fmt.Sprintf("cannot listen on port %d (%v); set another port", tunnel.Listen, err))
 		}
 	}
-	reads, env := networkReads, []string(nil)
+	// A request passes through several goroutines in turn. A second thread adds a wake-up to each step, and one
+	// can carry some gigabits a second.
+	reads, env := networkReads, []string{"GOMAXPROCS=1"}
 	if folders := os.Getenv("SSL_CERT_DIR"); folders != "" {
-		reads, env = append(filepath.SplitList(folders), reads...), []string{"SSL_CERT_DIR=" + folders}
+		reads, env = append(filepath.SplitList(folders), reads...), append(env, "SSL_CERT_DIR="+folders)
 	}
 	return &Daemon{
 		Profile: sandbox.Profile{

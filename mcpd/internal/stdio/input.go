@@ -13,45 +13,51 @@ import (
 // input reads the caller's descriptor until a context ends. The descriptor is shared, so it must keep
 // its blocking mode, and a plain read would outlive the call and take what is meant for the next program.
 type input struct {
-	file *os.File
-	raw  syscall.RawConn
-	wake *os.File // at its end once the context has ended
-	stop func()
+	*os.File // a duplicate, which Go's poller watches
+	raw      syscall.RawConn
 }
 
 func interruptible(ctx context.Context, file *os.File) (io.ReadCloser, error) {
-	raw, err := file.SyscallConn()
+	shared, err := file.SyscallConn()
 	if err != nil {
 		return nil, err
 	}
-	wake, waker, err := os.Pipe()
+	in := &input{}
+	var watchErr error
+	err = shared.Control(func(fd uintptr) { in.File, watchErr = watched(fd) })
+	if err = errors.Join(err, watchErr); err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { in.Close() })
+	in.raw, err = in.SyscallConn()
+	return in, err
+}
+
+// watched duplicates a descriptor. The poller takes only one that is non-blocking at that moment.
+func watched(fd uintptr) (*os.File, error) {
+	flags, err := unix.FcntlInt(fd, unix.F_GETFL, 0)
 	if err != nil {
 		return nil, err
 	}
-	ctx, stop := context.WithCancel(ctx)
-	context.AfterFunc(ctx, func() { waker.Close() })
-	return &input{file, raw, wake, stop}, nil
+	own, err := unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	if flags&unix.O_NONBLOCK == 0 && unix.SetNonblock(own, true) == nil {
+		defer unix.SetNonblock(own, false) //nolint:errcheck // the same call has just worked
+	}
+	return os.NewFile(uintptr(own), "input"), nil
 }
 
 func (in *input) Read(buffer []byte) (int, error) {
-	polled := []unix.PollFd{{Events: unix.POLLIN}, {Fd: int32(in.wake.Fd()), Events: unix.POLLIN}}
-	var pollErr error
-	err := in.raw.Control(func(fd uintptr) {
-		polled[0].Fd = int32(fd)
-		for pollErr = unix.EINTR; errors.Is(pollErr, unix.EINTR); {
-			_, pollErr = unix.Poll(polled, -1)
+	if err := in.raw.Read(func(fd uintptr) bool {
+		for {
+			if n, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0); !errors.Is(err, unix.EINTR) {
+				return n != 0
+			}
 		}
-	})
-	if err := errors.Join(err, pollErr); err != nil {
+	}); err != nil {
 		return 0, err
 	}
-	if polled[1].Revents != 0 {
-		return 0, context.Canceled
-	}
-	return in.file.Read(buffer)
-}
-
-func (in *input) Close() error {
-	in.stop()
-	return in.wake.Close()
+	return in.File.Read(buffer)
 }
