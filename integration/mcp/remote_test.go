@@ -118,3 +118,31 @@ func TestRemoteCallsOutlastAReplyLeftUnreadAndARestart(t *testing.T) {
 	b.CLI("restart", "mcpd").Want(0)
 	rush("third")
 }
+
+func TestLimitsOnAServersTools(t *testing.T) {
+	t.Parallel()
+	b := newBed(t, boxtest.PermitAll)
+	// The tool is on the last page.
+	lister := func(name string, pages, padding int) *peer {
+		origin := b.Serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			var request struct {
+				ID     json.RawMessage
+				Params struct{ Cursor string }
+			}
+			_ = json.NewDecoder(r.Body).Decode(&request)
+			result := fmt.Sprintf(`"tools":[],"nextCursor":"%sx"`, request.Params.Cursor)
+			if len(request.Params.Cursor) == pages-1 {
+				result = `"tools":[{"name":"last"}]`
+			}
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":{%s}%*s}`, request.ID, result, padding, "")
+		}))
+		b.tables += fmt.Sprintf("[mcp.%s]\ntype = 'http'\ndestinations = [%q]\n", name, origin.Host)
+		return &peer{bed: b, target: origin.URL}
+	}
+	most, more, large := lister("most", 256, 0), lister("more", 257, 0), lister("large", 16, 512<<10)
+	b.start()
+	most.call("last", `{}`).want("result")
+	more.call("last", `{}`).wantError(mcp.INTERNAL_ERROR, "256 pages")
+	large.call("last", `{}`).wantError(mcp.INTERNAL_ERROR, "8 MiB")
+}

@@ -28,8 +28,9 @@ import (
 // world is a gateway whose rules, resolver and dialler are fakes, so that no test of an address reaches
 // that address. Every dial that succeeds leads to the one origin.
 type world struct {
-	t      *testing.T
-	client *http.Client
+	t       testing.TB
+	address string // the gateway's
+	client  *http.Client
 
 	names      map[string][]string
 	deny       func(vocabulary.Act) bool
@@ -40,7 +41,7 @@ type world struct {
 	events []string
 }
 
-func newWorld(t *testing.T, origin http.HandlerFunc) *world {
+func newWorld(t testing.TB, origin http.HandlerFunc) *world {
 	w := &world{t: t, deny: func(vocabulary.Act) bool { return false }, names: map[string][]string{"api.test": {"192.0.2.1"}}}
 	server := httptest.NewServer(origin)
 	t.Cleanup(server.Close)
@@ -72,6 +73,7 @@ func newWorld(t *testing.T, origin http.HandlerFunc) *world {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { listener.Close() })
+	w.address = listener.Addr().String()
 	go func() { _ = g.Serve(listener) }()
 	w.client = &http.Client{Transport: &http.Transport{
 		Proxy: http.ProxyURL(&url.URL{Scheme: "http", User: url.UserPassword("agent", "pw"), Host: listener.Addr().String()}),

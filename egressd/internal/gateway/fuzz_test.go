@@ -5,11 +5,14 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/gobwas/ws"
 
@@ -78,6 +81,47 @@ func FuzzCall(f *testing.F) {
 		err = call.sender(first)(t.Context(), &flow{mediator: &decided, acts: make([]vocabulary.Act, 1)}, &sent)
 		if int64(sent.Len()) != decided.bytes || !bytes.HasPrefix(body, sent.Bytes()) || err == nil && sent.Len() != len(body) {
 			t.Errorf("sent %q of %q, decided %d, %v", sent.Bytes(), body, decided.bytes, err)
+		}
+	})
+}
+
+// Whatever bytes reach the proxy's port, the server gets no request that the rules refuse. Every name and
+// address leads to the world's one server.
+func FuzzProxy(f *testing.F) {
+	const login = "Proxy-Authorization: Basic YWdlbnQ6cHc=\r\n"
+	const opening = "CONNECT api.test:80 HTTP/1.1\r\n" + login
+	f.Add("GET http://api.test/open HTTP/1.1\r\nHost: x\r\n" + login + "\r\nGET http://api.test/open/../closed HTTP/1.1\r\nHost: x\r\n" + login + "\r\n")
+	f.Add(opening + "\r\nPOST /open HTTP/1.1\r\nHost: api.test\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\n\r\nGET /closed HTTP/1.0\r\n\r\n")
+	f.Add(opening + "X-Boxwood-Connect: quiet\r\n\r\n\x16\x03\x01\x00\x01\x01")
+	f.Add(opening + "X-Boxwood-Connect: raw\r\n\r\nGET /closed HTTP/1.0\r\n\r\n")
+	leaked := make(chan string, 1)
+	w := newWorld(f, func(_ http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/open" || r.Header.Get("Proxy-Authorization") != "" || !strings.HasPrefix(r.Host, "api.test") {
+			select {
+			case leaked <- r.Host + " " + r.RequestURI:
+			default:
+			}
+		}
+	})
+	w.deny = func(act vocabulary.Act) bool {
+		return act.Input.Host != "api.test" || act.Action != vocabulary.NetConnect && act.Input.Path != "/open"
+	}
+	f.Fuzz(func(t *testing.T, sent string) {
+		conn, err := net.Dial("tcp", w.address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer conn.Close()
+		_ = conn.SetDeadline(time.Now().Add(time.Minute))
+		go func() {
+			_, _ = io.WriteString(conn, sent) // the gateway may hang up first
+			_ = conn.(*net.TCPConn).CloseWrite()
+		}()
+		if _, err := io.Copy(io.Discard, conn); os.IsTimeout(err) {
+			t.Error("the gateway keeps a connection that has ended")
+		}
+		if len(leaked) > 0 {
+			t.Errorf("the server got %s", <-leaked)
 		}
 	})
 }

@@ -3,6 +3,7 @@ package gateway
 import (
 	"net/http"
 	"net/netip"
+	"strings"
 	"testing"
 
 	"boxwood/services/vocabulary"
@@ -80,4 +81,13 @@ func TestOutcomesAreTruthful(t *testing.T) {
 	if body := w.expect("GET", "http://api.test/", 502, then("response 200")...); body == "hello" {
 		t.Error("the agent saw a result that the history lacks")
 	}
+}
+
+func TestAReplyHeaderPastTheLimitIsWithheld(t *testing.T) {
+	w := newWorld(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X", strings.Repeat("x", map[string]int{"/under": 1023 << 10, "/over": 1024 << 10}[r.URL.Path]))
+	})
+	asked := []string{"net:connect", "resolve api.test", "net:connect 192.0.2.1", "http:request"}
+	w.expect("POST", "http://api.test/under", 200, append(asked, "dial 192.0.2.1:80", "response 200")...)
+	w.expect("POST", "http://api.test/over", 502, append(asked, "unknown 0")...)
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"testing/iotest"
 )
 
 const head = `{"jsonrpc":"2.0","id":1,`
@@ -81,4 +82,19 @@ func TestLinesAtTheLimit(t *testing.T) {
 			t.Fatalf("line %d: %d bytes, %v", i, len(line), err)
 		}
 	}
+}
+
+func FuzzLines(f *testing.F) {
+	f.Add("one\r\n\ntwo\rthree\r\r\nlast")
+	f.Fuzz(func(t *testing.T, text string) {
+		lines := NewLines(iotest.HalfReader(strings.NewReader(text)))
+		for want := range strings.Lines(text) {
+			if line, err := lines.Next(); err != nil || string(line) != strings.TrimSuffix(strings.TrimSuffix(want, "\n"), "\r") {
+				t.Fatalf("got %q, %v for %q", line, err, want)
+			}
+		}
+		if line, err := lines.Next(); !errors.Is(err, io.EOF) {
+			t.Fatalf("got %q, %v at the end", line, err)
+		}
+	})
 }
