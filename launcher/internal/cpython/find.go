@@ -28,7 +28,7 @@ type Installation struct {
 // SystemData are public files that the standard library reads.
 var SystemData = []string{
 	"/usr/share/zoneinfo", "/usr/share/locale", "/usr/share/locale-langpack", "/usr/share/terminfo", "/usr/lib/locale", "/etc/mime.types",
-	"/etc/os-release", "/etc/hosts", "/etc/nsswitch.conf", "/etc/services", "/etc/protocols",
+	"/etc/os-release", "/usr/lib/os-release", "/etc/hosts", "/etc/nsswitch.conf", "/etc/services", "/etc/protocols",
 }
 
 var usualFolders = []string{

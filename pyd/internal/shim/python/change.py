@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import errno
-import os
 import stat as kinds
-import time
+from os import fspath
+from time import time_ns
 
 from .examine import lstat
 from .patching import native, system_call
-from .paths import State, absolute, ask, encode, exchange, failure, is_private, natively
+from .paths import State, absolute, ask, encode, exchange, failure, follow_rename, is_private, natively
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def mknod(path: Any, mode: int = 0o600, device: int = 0, *, dir_fd: int | None =
 
 @system_call
 def unlink(path: Any, *, dir_fd: int | None = None) -> None:
-    perform("unlink", os.fspath(path), dir_fd)
+    perform("unlink", fspath(path), dir_fd)
 
 
 @system_call
@@ -58,7 +58,7 @@ def remove(path: Any, *, dir_fd: int | None = None) -> None:
 
 @system_call
 def rmdir(path: Any, *, dir_fd: int | None = None) -> None:
-    perform("rmdir", os.fspath(path), dir_fd)
+    perform("rmdir", fspath(path), dir_fd)
 
 
 @system_call
@@ -68,9 +68,7 @@ def rename(src: Any, dst: Any, *, src_dir_fd: int | None = None, dst_dir_fd: int
         native.rename(source, target)
     else:
         exchange((src, dst), b"rename", source, target)
-        moved = os.path.normpath(source)
-        if (State.cwd + b"/").startswith(moved + b"/"):
-            State.cwd = os.path.normpath(target) + State.cwd[len(moved) :]
+        follow_rename(source, target)
 
 
 @system_call
@@ -136,7 +134,7 @@ def utime(path: Any, times: Any = None, *, ns: Any = None, dir_fd: int | None = 
         if not isinstance(times, tuple) or len(times) != 2:
             raise TypeError("utime: 'times' must be either a tuple of two ints or None")
         ns = [int(t // 1) * 1_000_000_000 + int(t % 1 * 1e9) for t in times]
-    accessed, modified = (time.time_ns(),) * 2 if ns is None else ns
+    accessed, modified = (time_ns(),) * 2 if ns is None else ns
     ask(path, b"utime" if follow_symlinks else b"lutime", absolute(path, dir_fd), accessed, modified)
 
 

@@ -7,6 +7,8 @@ import os
 import posix
 import posixpath
 import stat as kinds
+from os import fspath
+from posixpath import abspath, dirname, join, normpath
 
 from .patching import native, system_call
 from .paths import State, absolute, ask, decode, directory_of, failure, is_native, natively, own_descriptor
@@ -42,7 +44,7 @@ def stat(path: Any, *, dir_fd: int | None = None, follow_symlinks: bool = True) 
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-    return stat_outside(path, posixpath.normpath(full))
+    return stat_outside(path, normpath(full))
 
 
 def stat_outside(path: Any, full: bytes) -> os.stat_result:
@@ -56,7 +58,7 @@ def stat_outside(path: Any, full: bytes) -> os.stat_result:
 
 @system_call
 def lstat(path: Any, *, dir_fd: int | None = None) -> os.stat_result:
-    return stat(os.fspath(path), dir_fd=dir_fd, follow_symlinks=False)
+    return stat(fspath(path), dir_fd=dir_fd, follow_symlinks=False)
 
 
 @system_call
@@ -90,7 +92,7 @@ def access(path: Any, mode: int, *, dir_fd: int | None = None, effective_ids: bo
 def readlink(path: Any, *, dir_fd: int | None = None) -> Any:
     full = absolute(path, dir_fd)
     target = natively(path, native.readlink, full) if is_native(full) else ask(path, b"readlink", full)[0]
-    return decode(target, os.fspath(path))
+    return decode(target, fspath(path))
 
 
 @system_call
@@ -124,7 +126,7 @@ def entries(path: Any) -> list[tuple[bytes, int, int]]:
 
 
 def given(path: Any) -> Any:
-    return "." if path is None else path if isinstance(path, int) else os.fspath(path)
+    return "." if path is None else path if isinstance(path, int) else fspath(path)
 
 
 @system_call
@@ -141,9 +143,9 @@ class DirEntry:
     __slots__ = ("name", "path", "_full", "_kind", "_inode", "_stats")
     __class_getitem__ = classmethod(type(list[int]))  # type: ignore[var-annotated]
 
-    def __init__(self, folder: Any, full: bytes, name: bytes, kind: int, inode: int) -> None:
-        self.name = decode(name, folder)
-        self.path = self.name if isinstance(folder, int) else posixpath.join(folder, self.name)
+    def __init__(self, prefix: Any, full: bytes, name: bytes, kind: int, inode: int) -> None:
+        self.name = decode(name, prefix)
+        self.path = prefix + self.name
         self._full = full + b"/" + name
         self._kind = kind
         self._inode = inode
@@ -152,7 +154,7 @@ class DirEntry:
     def stat(self, *, follow_symlinks: bool = True) -> os.stat_result:
         follow = follow_symlinks and self.is_symlink()
         if follow not in self._stats:
-            self._stats[follow] = natively(self.path, os.stat, self._full, follow_symlinks=follow)
+            self._stats[follow] = natively(self.path, stat_call, self._full, follow_symlinks=follow)
         return self._stats[follow]
 
     def _is(self, kind: int, follow: bool) -> bool:
@@ -209,16 +211,18 @@ class ScandirIterator:
 def scandir(path: Any = None) -> ScandirIterator:
     path = given(path)
     full = absolute(path)
-    return ScandirIterator([DirEntry(path, full, *entry) for entry in entries(path)])
+    prefix = "" if isinstance(path, int) else join(path, path[:0])
+    return ScandirIterator([DirEntry(prefix, full, *entry) for entry in entries(path)])
 
 
+stat_call = os.stat
 os.DirEntry = posix.DirEntry = DirEntry  # type: ignore[assignment, misc]
 _realpath = posixpath.realpath
 
 
 def realpath(filename: Any, *, strict: Any = False) -> Any:
     """One decision on the result, where the original would ask about every folder above it."""
-    filename = os.fspath(filename)
+    filename = fspath(filename)
     full = absolute(filename or ".")
     if is_native(full):
         return decode(native_realpath(full, strict is True), filename)
@@ -227,7 +231,7 @@ def realpath(filename: Any, *, strict: Any = False) -> Any:
     except OSError:
         if strict:
             raise
-        return posixpath.abspath(filename)
+        return abspath(filename)
 
 
 def native_realpath(full: bytes, strict: bool) -> bytes:
@@ -235,10 +239,10 @@ def native_realpath(full: bytes, strict: bool) -> bytes:
         native.stat(full)
     for _ in range(40):
         try:
-            full = posixpath.join(posixpath.dirname(full), native.readlink(full))
+            full = join(dirname(full), native.readlink(full))
         except OSError:
             break
-    return posixpath.normpath(full)
+    return normpath(full)
 
 
 realpath.__module__, realpath.__doc__ = _realpath.__module__, _realpath.__doc__

@@ -72,6 +72,31 @@ def hide_outer_frames(traceback: Any) -> None:
     traceback.extract_stack = extract_stack
 
 
+@on_import("inspect")
+def end_stack_at_program(inspect: Any) -> None:
+    original = inspect.getouterframes
+
+    def getouterframes(frame: Any, context: int = 1) -> list[Any]:
+        frames = original(frame, context)
+        return frames[: next((i for i, entry in enumerate(frames) if entry.filename == "<boxwood program>"), None)]
+
+    inspect.getouterframes = getouterframes
+
+
+@on_import("bdb")
+def step_over_shim(bdb: Any) -> None:
+    """A debugger neither steps into a function written in C nor lists the interpreter's own start."""
+    stop_here, get_stack = bdb.Bdb.stop_here, bdb.Bdb.get_stack
+
+    def program_stack(self: Any, *args: Any) -> tuple[list[Any], int]:
+        stack, at = get_stack(self, *args)
+        first = max((i + 1 for i, (frame, _) in enumerate(stack[:at]) if frame.f_code.co_filename == "<boxwood program>"), default=0)
+        return stack[first:], at - first
+
+    bdb.Bdb.stop_here = lambda self, frame: not frame.f_code.co_filename.startswith("<boxwood ") and stop_here(self, frame)
+    bdb.Bdb.get_stack = program_stack
+
+
 @on_import("tempfile")
 def trust_scratch(tempfile: Any) -> None:
     """The original tries each candidate by writing and deleting a file, which rules would count or refuse."""
@@ -112,12 +137,23 @@ def name_sockets(socket: Any) -> None:
     def connect(self: Any, address: Any) -> None:
         original.connect(self, stand_in(address) if is_path(self, address) else address)
 
+    def connect_ex(self: Any, address: Any) -> int:
+        try:
+            address = stand_in(address) if is_path(self, address) else address
+        except OSError as error:
+            return error.errno or 0
+        return original.connect_ex(self, address)
+
+    def sendto(self: Any, *args: Any) -> int:
+        return original.sendto(self, *args[:-1], stand_in(args[-1]) if is_path(self, args[-1]) else args[-1])
+
     def getsockname(self: Any) -> Any:
         name = original.getsockname(self)
         return bound.get(name, name)
 
     bound: dict[str, str] = {}
-    socket.socket.bind, socket.socket.connect, socket.socket.getsockname = bind, connect, getsockname
+    for method in (bind, connect, connect_ex, sendto, getsockname):
+        setattr(socket.socket, method.__name__, method)
 
 
 @on_import("ssl")

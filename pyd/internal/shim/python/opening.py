@@ -10,6 +10,7 @@ import io
 import os
 import stat as kinds
 import sys
+from os import fspath
 
 from .channel import Run
 from .examine import stat
@@ -65,7 +66,7 @@ def open_directory(path: Any, flags: int, dir_fd: int | None) -> int:
 
 @system_call
 def open_(path: Any, flags: int, mode: int = 0o777, *, dir_fd: int | None = None) -> int:
-    path = os.fspath(path)
+    path = fspath(path)
     if TEMPORARY and flags & TEMPORARY == TEMPORARY:
         return open_unnamed(path, dir_fd)
     if not flags & NAME_ONLY:

@@ -11,7 +11,10 @@ from .paths import State
 
 # What a forked interpreter can still honour. Any other option or variable needs a new one.
 LATE_OPTIONS = {"-u", "-B", "-q"}
-LATE_VARIABLES = {"PYTHONPATH", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "PYTHONSTARTUP"}
+LATE_VARIABLES = {"PYTHONPATH", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "PYTHONSTARTUP", "PYTHONBREAKPOINT"}
+# Makefiles and container images set these, and the interpreter does not read them.
+FOREIGN_VARIABLES = {"PYTHON", "PYTHON3", "PYTHON_BIN", "PYTHON_VERSION", "PYTHON_SHA256", "PYTHON_PIP_VERSION"}
+AS_IT_IS = {("PYTHONUTF8", "1"), ("PYTHONIOENCODING", "utf-8"), ("PYTHONIOENCODING", "utf8")}
 BOOT: bytes = sys.modules[__package__].boot_source
 
 
@@ -53,8 +56,8 @@ class Command:
             return
 
     def needs_new_interpreter(self) -> bool:
-        variables = {name for name in os.environ if name.startswith("PYTHON")}
-        return not (self.runs and LATE_OPTIONS.issuperset(self.options) and LATE_VARIABLES.issuperset(variables))
+        variables = {name for name in os.environ if name.startswith("PYTHON") and (name, os.environ[name].lower()) not in AS_IT_IS}
+        return not (self.runs and LATE_OPTIONS.issuperset(self.options) and LATE_VARIABLES.issuperset(variables - FOREIGN_VARIABLES))
 
 
 class Installation:

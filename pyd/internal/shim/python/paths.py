@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import errno
-import os
 import sys
+
+# The shim takes functions by name, here and elsewhere, so that a test which mocks those of os does not reach it.
+from os import fspath, strerror
+from posixpath import normpath
 
 from .channel import Run
 from .patching import native
@@ -33,7 +36,7 @@ class State:
 
 
 def encode(path: Any) -> bytes:
-    path = os.fspath(path)
+    path = fspath(path)
     encoded = path if isinstance(path, bytes) else path.encode(ENCODING, "surrogateescape")
     if b"\0" in encoded:
         raise ValueError("embedded null byte")
@@ -45,10 +48,10 @@ def decode(name: bytes, like: Any = "") -> Any:
 
 
 def failure(number: int, *names: Any, text: str = "") -> OSError:
-    shown = [name if isinstance(name, int) else os.fspath(name) for name in names]
+    shown = [name if isinstance(name, int) else fspath(name) for name in names]
     if len(shown) == 2:
         shown.insert(1, None)
-    return OSError(number, text or os.strerror(number), *shown)
+    return OSError(number, text or strerror(number), *shown)
 
 
 def directory_of(fd: int) -> bytes | None:
@@ -64,15 +67,27 @@ def remember(fd: int, path: bytes) -> None:
 
 
 def path_of(fd: int) -> bytes:
-    """The path by which a descriptor, or the one that it duplicates, was opened."""
+    """The path by which a descriptor, or the one that it duplicates, was opened, while that still leads to its file."""
     directory = directory_of(fd)
     if directory is not None:
         return directory
     status = native.fstat(fd)
     for path, device, inode in [State.opened.get(fd, (b"", -1, -1)), *State.opened.values()]:
-        if (device, inode) == (status.st_dev, status.st_ino):
+        if (device, inode) == (status.st_dev, status.st_ino) and tuple(map(int, ask(fd, b"stat", path)[2:4])) == (inode, device):
             return path
     raise failure(errno.EPERM)
+
+
+def follow_rename(source: bytes, target: bytes) -> None:
+    """The kernel would keep hold of the working folder and the open files under their new names."""
+    source, target = normpath(source), normpath(target)
+
+    def moved(path: bytes) -> bytes:
+        return target + path[len(source) :] if (path + b"/").startswith(source + b"/") else path
+
+    State.cwd = moved(State.cwd)
+    for fd, (path, device, inode) in list(State.opened.items()):
+        State.opened[fd] = (moved(path.replace(b"/./", b"/")), device, inode)
 
 
 def absolute(path: Any, dir_fd: int | None = None) -> bytes:
@@ -96,7 +111,7 @@ def is_private(path: bytes) -> bool:
 def is_native(path: bytes) -> bool:
     """Says whether the kernel can answer for a read. If this errs, the kernel refuses."""
     if b"/.." in path:
-        path = os.path.normpath(path)
+        path = normpath(path)
     return (path + b"/").startswith(State.library) or is_private(path)
 
 
@@ -126,5 +141,5 @@ def natively(name: Any, function: Any, *args: Any, **kwargs: Any) -> Any:
     try:
         return function(*args, **kwargs)
     except OSError as error:
-        error.filename = name if isinstance(name, int) else os.fspath(name)
+        error.filename = name if isinstance(name, int) else fspath(name)
         raise

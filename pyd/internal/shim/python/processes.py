@@ -9,6 +9,7 @@ import fcntl
 import gc
 import os
 import sys
+from posixpath import basename
 
 from .channel import FIRST_PRIVATE, Run, receive, send
 from .options import restart
@@ -123,8 +124,8 @@ def route_subprocess(module: Any) -> None:
             raise failure(errno.EPERM)
         folder = State.cwd if cwd is None else ask(cwd, b"chdir", absolute(cwd))[0]
         program = candidates[0] if candidates else b""
-        if len(candidates) > 1 or os.path.basename(program) == encode(argv[0]):  # a search of PATH, which is the shell's
-            program = os.path.basename(program)
+        if len(candidates) > 1 or basename(program) == encode(argv[0]):  # a search of PATH, which is the shell's
+            program = basename(program)
         passed = [fd for fd in kept if fd != errors and fd > 2]
         is_worker = sys._getframe(2).f_globals.get("__name__") == "multiprocessing.util"
 

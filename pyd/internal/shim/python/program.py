@@ -25,12 +25,20 @@ STANDARD = getattr(sys, "stdlib_module_names", ())
 _find_spec = importing.FileFinder.find_spec
 
 
+def skip_compiled_copy(path: str) -> NoReturn:
+    """Spares two decisions: without the source's time, the loader does not look for a copy."""
+    raise OSError
+
+
 def find_spec(self: Any, name: str, target: Any = None) -> Any:
     """A script's folder is searched for every standard module. One listing answers for all of them."""
     listed = vars(self).get("_stems")
-    if name in STANDARD and listed is not None and name not in listed:
+    if name in STANDARD and listed is not None and name not in listed and self._path_mtime != -1:
         return None
     spec = _find_spec(self, name, target)
+    plain = spec is not None and type(spec.loader) is importing.SourceFileLoader and not spec.submodule_search_locations
+    if plain and "__pycache__" not in self._path_cache and sys.dont_write_bytecode and sys.pycache_prefix is None:
+        spec.loader.path_stats = skip_compiled_copy
     if vars(self).get("_stems_of") is not self._path_cache:
         self._stems, self._stems_of = {entry.partition(".")[0] for entry in self._path_cache}, self._path_cache
     return spec
@@ -50,7 +58,8 @@ def run(argv: list[bytes], user_site: bytes, configured: bool) -> NoReturn:
     else:
         extend_path()
     if user_site and not sys.flags.no_user_site and not sys.flags.no_site:
-        sys.path.append(decode(user_site))
+        shared = (i for i, folder in enumerate(sys.path) if i >= len(python_path()) and folder.endswith("-packages"))
+        sys.path.insert(next(shared, len(sys.path)), decode(user_site))
     main = sys.modules["__main__"] = type(sys)("__main__")
     vars(main).update({"__annotations__": {}} if sys.version_info < (3, 14) else {}, __builtins__=builtins, __loader__=sys.__loader__)
     del main
@@ -71,7 +80,7 @@ def configure(command: Command) -> None:
             stream = None
         else:
             getattr(binary, "raw", binary).name = f"<{name}>"  # type: ignore[misc]
-            errors = "backslashreplace" if fd == 2 else "surrogateescape"
+            errors = "backslashreplace" if fd == 2 else "strict" if os.environ.get("PYTHONIOENCODING") else "surrogateescape"
             stream = _io.TextIOWrapper(binary, "utf-8", errors, "\n", buffered and (fd == 2 or binary.isatty()), not buffered)
             stream.mode = "w" if fd else "r"  # type: ignore[misc]
         setattr(sys, name, stream)
@@ -79,6 +88,9 @@ def configure(command: Command) -> None:
     if "TZ" in os.environ:
         time.tzset()
     sys.path[:0] = python_path()
+    site: Any = sys.modules["site"]
+    site.USER_BASE = site.USER_SITE = None
+    site.getusersitepackages()
 
 
 def python_path() -> list[str]:
@@ -124,6 +136,10 @@ def exit_status(code: Any) -> int:
 def report(error: BaseException) -> None:
     trace = error.__traceback__ = foreign(error.__traceback__)
     sys.last_type, sys.last_value, sys.last_traceback = type(error), error, trace
+    if isinstance(error, SyntaxError) and error.text is None and error.filename and error.lineno:  # C could not open the file
+        import linecache
+
+        error.text = linecache.getline(error.filename, error.lineno) or None
     flush()
     sys.excepthook(type(error), error, trace)
 
