@@ -54,6 +54,9 @@ func TestScriptsAndCommandsAtTheirLimits(t *testing.T) {
 	}
 	a.want(t, "bash deep", 0, "ran")
 	a.want(t, "bash deeper", 2, "nested too deeply")
+	a.want(t, `exec 1023> f; echo open; exec 1024> f`, 1, "open", "Bad file descriptor")
+	a.want(t, `printf %67108865s`, 1, "width or precision is over the limit")
+	a.want(t, `printf -v p %1024s; x="${p// /(}1${p// /)}"; echo $(($x)); echo $((-$x))`, 1, "1\n", "recursion level exceeded")
 	a.want(t, `printf -v x %1999998s; : "$x"`, 0)
 	a.want(t, `printf -v x %1999999s; : "$x"`, 126, "Argument list too long")
 }

@@ -38,7 +38,10 @@ func TestToolsTakePipesStatusesAndSignals(t *testing.T) {
 	// A server outlives the command that started it, and a later one stops it.
 	a.want(t, "node server.js > log 2>&1 & until [ -s log ]; do sleep 0.05; done", 0)
 	a.want(t, "curl -s http://localhost:$(<log)/ && ps aux", 0, "served", "node server.js")
+	a.want(t, `exec 3<> /dev/tcp/localhost/$(<log); printf 'GET / HTTP/1.0\r\n\r\n' >&3; cat <&3`, 0, "served")
+	a.want(t, `: < /dev/tcp/example.invalid/80`, 1, "only localhost")
 	a.want(t, "pkill -f server.js && while pgrep node; do sleep 0.05; done; cat log", 0, "closing")
+	a.want(t, `: < /dev/tcp/127.0.0.1/$(head -1 log)`, 1, "Connection refused")
 	a.want(t, ": > log; node server.js > log & until [ -s log ]; do sleep 0.05; done; kill $!; wait $!", 7)
 
 	// The tool has the real shell, and no way to the box's.
@@ -132,6 +135,18 @@ when { context.input.path like "~/project/fixed*" && context.input.operation == 
 	a.want(t, start+"exec > moved; mv moved fixed-moved; touch moved; p; stat -c '%a %s' fixed-moved >&2", 0, "644 3000001")
 	a.want(t, start+"p 1<> fixed; echo $? $(stat -c %a fixed)", 0, "[policy: fixed]", "126 644")
 	a.want(t, start+"mkfifo fixed-pipe; cat fixed-pipe & p > fixed-pipe; echo $? $(stat -c %a fixed-pipe)", 0, "126 644")
+}
+
+func TestAToolRunsWhileTheShellHoldsAFileThatHasGone(t *testing.T) {
+	t.Parallel()
+	boxtest.Program(t, "perl")
+	a := startAgent(boxtest.New(t, boxtest.PermitAll), toolTable("perl", `"perl"`))
+	const onThree = `perl -e 'print open(F, "+<&=3") ? "open" : "closed"'`
+	a.want(t, `exec 3<> f; rm f; perl -e 'print "kept"; seek STDOUT, 0, 0' >&3; cat <&3`, 0, "kept")
+	a.want(t, `mkfifo p; exec 3<> p; rm p; perl -e 'print "token\n"' >&3; read -u 3 x; echo $x`, 0, "token")
+	a.want(t, `mkfifo p; cat p & exec 3> p; rm p; perl -e 'print "through"' >&3; exec 3>&-; wait`, 0, "through")
+	a.want(t, `exec 3<> f; `+onThree+`; mv f g; `+onThree, 0, "openclosed")
+	a.want(t, `exec 3<> f; mv f g; perl -e 'chmod 0777, *STDOUT' >&3; echo $?; [ ! -x g ]`, 0, "126", "moved or deleted")
 }
 
 func TestAProgramReadsItsOutputFileOnlyWithAPermit(t *testing.T) {

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"syscall"
 
 	"boxwood/services/link"
@@ -42,10 +44,38 @@ type Request struct {
 	Server  string `json:"server,omitzero"`
 }
 
+// Traceparent is the trace that the command's acts belong to, or "".
+func (r *Request) Traceparent() string {
+	const longest = 255
+	for _, variable := range r.Env {
+		if value, found := strings.CutPrefix(variable, "TRACEPARENT="); found && len(value) <= longest {
+			return value
+		}
+	}
+	return ""
+}
+
+// MaxNumber is the highest number of a descriptor.
+const MaxNumber = 1023
+
+// number gives Numbers their default, or checks that they suit the files.
+func (r *Request) number(files int) error {
+	if r.Numbers == nil {
+		for n := range files {
+			r.Numbers = append(r.Numbers, n)
+		}
+	}
+	distinct := slices.Compact(slices.Sorted(slices.Values(r.Numbers)))
+	if len(r.Numbers) != files || len(distinct) != files || files > 0 && (distinct[0] < 0 || distinct[files-1] > MaxNumber) {
+		return fmt.Errorf("the request is malformed: each descriptor needs a number of its own, from 0 to %d", MaxNumber)
+	}
+	return nil
+}
+
 // An Exit ends a call.
 type Exit struct {
 	Status int `json:"status"` // 128+n after signal n
-	// Signal is set when the command died of a signal that the caller sent.
+	// Signal is set when the command is known to have died of a signal.
 	Signal int `json:"signal,omitzero"`
 	// Error says why the command could not be run.
 	Error string `json:"error,omitzero"`
@@ -56,7 +86,8 @@ type Started struct {
 	Started bool `json:"started"`
 }
 
-type signalMessage struct {
+// A Signal is what a caller sends after its Request.
+type Signal struct {
 	Signal syscall.Signal `json:"signal"`
 }
 
@@ -82,7 +113,7 @@ func Wait(ctx context.Context, conn *link.Conn, signals <-chan os.Signal) (int, 
 			select {
 			case signal := <-signals:
 				number, _ := signal.(syscall.Signal)
-				_ = conn.Send(signalMessage{number}) // a broken link fails the Receive below
+				_ = conn.Send(Signal{number}) // a broken link fails the Receive below
 			case <-ctx.Done():
 				return
 			}
@@ -102,7 +133,7 @@ func Wait(ctx context.Context, conn *link.Conn, signals <-chan os.Signal) (int, 
 	return exit.Status, nil
 }
 
-// A Call is a Request as the serving side sees it.
+// A Call is a Request as the serving side sees it. Each file has its number.
 type Call struct {
 	Request
 	// Files are closed when the handler returns, if it has not closed them.
@@ -117,7 +148,11 @@ func Serve(conn *link.Conn, handle func(context.Context, *Call) Exit) {
 	signals := make(chan syscall.Signal, 16)
 	call := &Call{Signals: signals}
 	files, err := conn.Receive(&call.Request)
+	if err == nil {
+		err = call.number(len(files))
+	}
 	if err != nil {
+		link.CloseAll(files)
 		_ = conn.Send(Exit{Status: Failed, Error: err.Error()}) // the caller may be gone
 		return
 	}
@@ -135,7 +170,7 @@ func Serve(conn *link.Conn, handle func(context.Context, *Call) Exit) {
 
 func relaySignals(conn *link.Conn, signals chan<- syscall.Signal) {
 	for {
-		var message signalMessage
+		var message Signal
 		files, err := conn.Receive(&message)
 		link.CloseAll(files)
 		if err != nil {

@@ -58,7 +58,7 @@ func (s *Server) Run(ctx context.Context, c *call.Call) call.Exit {
 	}
 
 	exited := make(chan int, 1)
-	go s.serve(process, traceparent(c.Env), streams, exited)
+	go s.serve(process, c.Traceparent(), streams, exited)
 	for {
 		select {
 		case signal := <-c.Signals:
@@ -89,22 +89,9 @@ func isDirectory(file *os.File) bool {
 }
 
 func command(c *call.Call) []string {
-	numbers := c.Numbers
-	for i := len(numbers); i < len(c.Files); i++ {
-		numbers = append(numbers, i)
-	}
 	dir, _, _ := strings.Cut(string(c.Dir), "\x00")
-	return slices.Concat([]string{dir}, wire.Ints(c.Umask), []string{strings.Join(wire.Ints(numbers...), " ")},
+	return slices.Concat([]string{dir}, wire.Ints(c.Umask), []string{strings.Join(wire.Ints(c.Numbers...), " ")},
 		wire.Ints(len(c.Argv)), c.Argv, c.Env)
-}
-
-func traceparent(env []string) string {
-	for _, variable := range env {
-		if value, found := strings.CutPrefix(variable, "TRACEPARENT="); found && len(value) < 256 {
-			return value
-		}
-	}
-	return ""
 }
 
 // serve lasts as long as the command or any of its children does.

@@ -114,7 +114,7 @@ func relaySignals(from, shell *link.Conn) {
 	for {
 		message, files, err := wire.Receive(from)
 		link.CloseAll(files)
-		if err != nil || message.Text() != "signal" || shell.Send(map[string]int{"signal": message.Int()}) != nil {
+		if err != nil || message.Text() != "signal" || shell.Send(call.Signal{Signal: syscall.Signal(message.Int())}) != nil {
 			return
 		}
 	}

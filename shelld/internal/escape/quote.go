@@ -84,7 +84,15 @@ func Plain(text string) bool {
 	return text != "" && text[0] != '#' && text[0] != '~' && !strings.ContainsAny(text, metacharacters) && !unprintable(text)
 }
 
-// Word quotes as set -x does: only when it must.
+// Traced quotes as set -x does, which leaves a newline as it is.
+func Traced(text string) string {
+	if strings.ContainsAny(text, metacharacters) {
+		return Single(text)
+	}
+	return Word(text)
+}
+
+// Word quotes as set does: only when it must.
 func Word(text string) string {
 	if Plain(text) {
 		return text

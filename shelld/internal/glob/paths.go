@@ -89,7 +89,7 @@ func (s Search) list(folders []string, dots bool, visit func(folder string, entr
 
 func (s Search) match(folders []string, p Pattern, last bool) []string {
 	var found, links []string
-	dots := s.Dots || strings.HasPrefix(p.text, ".") || strings.HasPrefix(p.text, "(.")
+	dots := s.Dots || strings.HasPrefix(p.text, ".")
 	s.list(folders, dots, func(folder string, entry filegate.Entry) {
 		switch {
 		case !p.Match(entry.Name):

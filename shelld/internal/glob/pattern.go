@@ -14,7 +14,11 @@ import (
 )
 
 // Options are the shell options that change what a pattern matches.
-type Options struct{ Extended, IgnoreCase bool }
+type Options struct {
+	Extended, IgnoreCase bool
+	// UTF8 puts the letters of every alphabet in [:alpha:] and its like.
+	UTF8 bool
+}
 
 // Pattern is a pattern in which a backslash quotes the next character. One that
 // is malformed matches nothing.
@@ -104,6 +108,12 @@ type compiled struct {
 
 var cache, _ = lru.New[key, compiled](512)
 
+var (
+	hasClass    = regexp.MustCompile(`\[[^\]]*\[:\w+:\]`)
+	wideClasses = strings.NewReplacer("[:alpha:]", `\pL`, "[:alnum:]", `\pL\d`, "[:upper:]", `\p{Lu}`, "[:lower:]", `\p{Ll}`,
+		"[:graph:]", `\pL\pM\pN\pP\pS`, "[:print:]", `\pL\pM\pN\pP\pS\p{Zs}`, "[:punct:]", `\pP\pS`)
+)
+
 func (p Pattern) compile(f form) compiled {
 	c, ok := cache.Get(key{p, f})
 	if ok {
@@ -124,6 +134,9 @@ func (p Pattern) compile(f form) compiled {
 	if negation, ok := errors.AsType[*pattern.NegExtGlobError](err); ok {
 		c.negated = &negation.Groups[0]
 	} else if err == nil {
+		if p.options.UTF8 && hasClass.MatchString(source) {
+			source = wideClasses.Replace(source)
+		}
 		if c.re, err = regexp.Compile(strings.Replace(f.frame, "%", source, 1)); err == nil && p.hasGroup() {
 			c.re.Longest()
 		}

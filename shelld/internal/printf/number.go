@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"boxwood/shelld/internal/escape"
 )
 
 var (
@@ -19,7 +21,7 @@ func (p *Printer) numeral(prefix *regexp.Regexp) string {
 	arg := p.next()
 	if arg != "" && (arg[0] == '\'' || arg[0] == '"') {
 		r, size := utf8.DecodeRuneInString(arg[1:] + "\x00")
-		if size == 1 {
+		if size == 1 || p.Locale == escape.ASCII {
 			r = rune((arg + "\x00")[1])
 		}
 		return strconv.Itoa(int(r))

@@ -29,6 +29,7 @@ const MaxSignal = 64
 type Process struct {
 	PID, ParentPID int
 	Group          *Group
+	Started        time.Time
 
 	life    atomic.Pointer[life]
 	pending atomic.Uint64
@@ -36,6 +37,7 @@ type Process struct {
 	done    chan struct{}
 	status  int
 
+	leader       int
 	title        []string
 	ownTitle     bool
 	dispositions [MaxSignal + 1]Disposition
@@ -69,7 +71,7 @@ func (p *Process) Fork(foreground bool) (*Process, error) {
 		return nil, ErrTooMany
 	}
 	child := p.Group.add(p.title)
-	child.ParentPID, child.dispositions = p.PID, p.dispositions
+	child.ParentPID, child.leader, child.dispositions = p.PID, p.leader, p.dispositions
 	child.uncatch()
 	if foreground {
 		if p.foreground == nil {
@@ -96,6 +98,18 @@ func (p *Process) Exec(title []string) {
 	defer p.lock()()
 	p.title, p.ownTitle = title, true
 	p.uncatch()
+}
+
+// Lead starts what the kernel calls a process group, which the children of p will join.
+func (p *Process) Lead() {
+	defer p.lock()()
+	p.leader = p.PID
+}
+
+// Leader returns the number of that group: at first, that of the call's first process.
+func (p *Process) Leader() int {
+	defer p.lock()()
+	return p.leader
 }
 
 // Title returns the arguments of the program that p runs.

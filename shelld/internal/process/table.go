@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 const (
@@ -46,12 +47,14 @@ func (t *Table) NewGroup(title []string) (*Group, *Process) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	g := &Group{table: t, members: map[*Process]struct{}{}}
-	return g, g.add(title)
+	first := g.add(title)
+	first.leader = first.PID
+	return g, first
 }
 
 func (g *Group) add(title []string) *Process {
 	t := g.table
-	p := &Process{PID: firstPID + t.started, Group: g, title: title, wake: make(chan struct{}, 1), done: make(chan struct{})}
+	p := &Process{PID: firstPID + t.started, Group: g, Started: time.Now(), title: title, wake: make(chan struct{}, 1), done: make(chan struct{})}
 	p.renew()
 	if t.live == nil {
 		t.live = map[int]*Process{}
@@ -82,13 +85,17 @@ func (t *Table) List() []*Process {
 	return slices.SortedFunc(maps.Values(t.live), func(a, b *Process) int { return a.PID - b.PID })
 }
 
-// Signal delivers a signal to every member, as a terminal does.
-func (g *Group) Signal(sig syscall.Signal) {
-	g.table.mu.Lock()
-	defer g.table.mu.Unlock()
-	for p := range g.members {
-		p.deliver(sig, false)
+// SignalLed delivers a signal to every process of a leader, as a terminal does, and reports whether there was one.
+func (t *Table) SignalLed(leader int, sig syscall.Signal) (found bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, p := range t.live {
+		if p.leader == leader {
+			p.deliver(sig, false)
+			found = true
+		}
 	}
+	return found
 }
 
 // Kill ends every member, and any that starts later. The first reason is kept.

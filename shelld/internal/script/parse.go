@@ -46,14 +46,7 @@ func Parse(text string, final bool) (lines []Line, problem *Error) {
 		return nil, &Error{Line: 1, Text: fmt.Sprintf("the script is over the limit of %d MiB", MaxSize>>20)}
 	}
 	text, disguised := disguise(text)
-	statements, err := parse(text)
-	for budget := maxRepairBytes; err != nil && budget > 0 && (final || !err.Incomplete); budget -= len(text) {
-		repaired, more, later := repair(text, err)
-		if repaired == "" {
-			break
-		}
-		text, statements, err = repaired, more, later
-	}
+	text, statements, err := parseAsBash(text, final)
 	for i, statement := range statements {
 		if disguised {
 			undisguise(statement)
@@ -69,14 +62,34 @@ func Parse(text string, final bool) (lines []Line, problem *Error) {
 	return lines, err
 }
 
+// parseAsBash respells the text until the parser reads it as bash does.
+func parseAsBash(text string, final bool) (respelled string, statements []*syntax.Stmt, err *Error) {
+	for budget := maxRepairBytes; ; budget -= len(text) {
+		if text = settleBackslashes(text, &budget); budget < 0 {
+			return text, nil, &Error{Line: 1, Text: "the script has too many unusual constructs for its length; split it"}
+		}
+		statements, err = parse(text)
+		next, sound, problem := misreadDocument(text, statements)
+		if problem != nil {
+			return text, statements[:sound], problem
+		}
+		if next == "" && err != nil && (final || !err.Incomplete) {
+			next = repair(text, err, final)
+		}
+		if next == "" {
+			return text, statements, err
+		}
+		text = next
+	}
+}
+
 func continues(text string, previous *syntax.Stmt, next syntax.Pos) bool {
 	start, end := previous.End().Offset(), next.Offset()
 	return previous.Semicolon.IsValid() && (start > end || !strings.Contains(text[start:end], "\n"))
 }
 
 func endsLine(text string, statement *syntax.Stmt) bool {
-	rest := strings.TrimLeft(text[min(int(statement.End().Offset()), len(text)):], " \t\r")
-	return rest == "" || rest[0] == '\n' || rest[0] == '#'
+	return startsBlankLine(text[min(int(statement.End().Offset()), len(text)):])
 }
 
 func parse(text string) (statements []*syntax.Stmt, problem *Error) {
@@ -98,7 +111,9 @@ func parse(text string) (statements []*syntax.Stmt, problem *Error) {
 
 func describe(err error) *Error {
 	if e, ok := errors.AsType[syntax.ParseError](err); ok {
-		return &Error{Line: int(e.Pos.Line()), Text: e.Text, Incomplete: e.Incomplete, offset: int(e.Pos.Offset())}
+		// The parser does not count a quoted here-document that is still open.
+		incomplete := e.Incomplete || strings.HasPrefix(e.Text, unclosedDocument)
+		return &Error{Line: int(e.Pos.Line()), Text: e.Text, Incomplete: incomplete, offset: int(e.Pos.Offset())}
 	}
 	if e, ok := errors.AsType[syntax.LangError](err); ok {
 		return &Error{Line: int(e.Pos.Line()), Text: e.Feature + " are not bash", offset: int(e.Pos.Offset())}

@@ -22,21 +22,23 @@ const maxRepairBytes = 32 << 20
 const BadSubstitution = "__bad_substitution__"
 
 // repair returns the first respelling that gets the parser further, or "".
-func repair(text string, err *Error) (repaired string, statements []*syntax.Stmt, later *Error) {
+func repair(text string, err *Error, final bool) string {
 	for _, respell := range []func(string, *Error) string{closeDocument, quoteStart, quoteArithmetic, quoteSubscript, deferSubstitution} {
-		if repaired = respell(text, err); repaired == "" {
+		repaired := respell(text, err)
+		if repaired == "" {
 			continue
 		}
-		statements, later = parse(repaired)
-		if later == nil || later.offset > err.offset+len(repaired)-len(text) {
-			return repaired, statements, later
+		if _, later := parse(repaired); later == nil || later.Incomplete && !final || later.offset > err.offset+len(repaired)-len(text) {
+			return repaired
 		}
 	}
-	return "", nil, nil
+	return ""
 }
 
+const unclosedDocument = "unclosed here-document "
+
 func closeDocument(text string, err *Error) string {
-	quoted, ok := strings.CutPrefix(err.Text, "unclosed here-document ")
+	quoted, ok := strings.CutPrefix(err.Text, unclosedDocument)
 	delimiter, problem := strconv.Unquote(quoted)
 	if !ok || problem != nil {
 		return ""

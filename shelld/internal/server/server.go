@@ -81,10 +81,10 @@ func (s *Server) Serve(conn *link.Conn) {
 }
 
 func (s *Server) run(ctx context.Context, c *call.Call, found func()) call.Exit {
-	if len(c.Argv) == 0 || c.Numbers != nil && len(c.Numbers) != len(c.Files) || !strings.HasPrefix(string(c.Dir), "/") {
+	if len(c.Argv) == 0 || !strings.HasPrefix(string(c.Dir), "/") {
 		return call.Exit{Status: call.Failed, Error: "the request is malformed"}
 	}
-	h := &host{Server: s, traceparent: variable(c.Env, "TRACEPARENT")}
+	h := &host{Server: s, traceparent: c.Traceparent()}
 	files := s.files.For(ctx, vocabulary.Agent, h.traceparent)
 	dir := string(c.Dir)
 	if dir != s.setup.Workspace {
@@ -101,7 +101,7 @@ func (s *Server) run(ctx context.Context, c *call.Call, found func()) call.Exit 
 			select {
 			case sig := <-c.Signals:
 				relayed.Store(int32(sig))
-				group.Signal(sig)
+				s.processes.SignalLed(first.PID, sig)
 			case <-ctx.Done():
 				// The context also ends after a normal exit, which background jobs outlive.
 				if _, ended := first.Status(); !ended {
@@ -117,7 +117,7 @@ func (s *Server) run(ctx context.Context, c *call.Call, found func()) call.Exit 
 		Forwarders: s.setup.Forwarders, Aliases: s.setup.Aliases, Descriptors: adopt(c),
 	})
 	exit := call.Exit{Status: status}
-	if sig := int(relayed.Load()); sig != 0 && status == 128+sig {
+	if sig := status - 128; sig > 0 && (sig == int(relayed.Load()) || sig == int(first.Fatal())) {
 		exit.Signal = sig
 	}
 	if reason, _ := group.Killed(); reason != "" {
@@ -131,21 +131,9 @@ func (s *Server) run(ctx context.Context, c *call.Call, found func()) call.Exit 
 // adopt takes the call's descriptors, which background jobs may keep.
 func adopt(c *call.Call) stream.Table {
 	table := stream.Table{}
-	for number, file := range c.Files {
-		if c.Numbers != nil {
-			number = c.Numbers[number]
-		}
-		table.Set(number, stream.FromOS(file, shell.MaxOutput))
+	for i, file := range c.Files {
+		table.Set(c.Numbers[i], stream.FromOS(file, shell.MaxOutput))
 	}
 	c.Files = nil
 	return table
-}
-
-func variable(env []string, name string) string {
-	for _, pair := range env {
-		if key, value, _ := strings.Cut(pair, "="); key == name {
-			return value
-		}
-	}
-	return ""
 }

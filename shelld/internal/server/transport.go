@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"boxwood/bus"
+	"boxwood/shelld/internal/shell"
 )
 
 // newTransport goes through the gateway to everything but the box's own loopback.
@@ -20,8 +21,8 @@ func newTransport(setup *bus.ShelldSetup) *http.Transport {
 	roots.AppendCertsFromPEM(setup.Authority)
 	return &http.Transport{
 		Proxy: func(request *http.Request) (*url.URL, error) {
-			switch host := request.URL.Hostname(); {
-			case host == "localhost" || host == "127.0.0.1" || host == "::1":
+			switch {
+			case shell.IsLoopback(request.URL.Hostname()):
 				return nil, nil
 			case setup.Proxy == "":
 				return nil, errors.New("this box has no gateway")

@@ -2,11 +2,9 @@ package shell
 
 import (
 	"fmt"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"boxwood/shelld/internal/escape"
 	"boxwood/shelld/internal/script"
 	"boxwood/shelld/internal/variable"
 )
@@ -20,8 +18,11 @@ type element struct {
 func (s *shell) assign(a *syntax.Assign) {
 	var p place
 	var err error
+	target := a.Name.Value
 	if a.Index != nil {
-		p, err = s.elementOf(a.Name.Value, s.arithmeticText(a.Index))
+		subscript := s.arithmeticText(a.Index)
+		p, err = s.elementOf(a.Name.Value, subscript)
+		target += "[" + subscript + "]"
 	} else {
 		p, err = s.placeOf(a.Name.Value)
 	}
@@ -35,9 +36,7 @@ func (s *shell) assign(a *syntax.Assign) {
 		err = s.storeElements(p, elements, a.Append)
 	default:
 		value := s.expandValue(a.Value)
-		if s.options[xtrace] {
-			s.trace(a.Name.Value + assignmentOperator(a) + strings.TrimSuffix(escape.Word(value), "''"))
-		}
+		s.traceAssignment(target+assignmentOperator(a), value)
 		err = s.store(p, value, a.Append)
 	}
 	if err != nil {

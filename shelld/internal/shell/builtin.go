@@ -14,7 +14,7 @@ func init() {
 		":": succeed, "true": succeed, "false": func(*shell, []string) int { return 1 },
 
 		"break": (*shell).leaveLoops, "continue": (*shell).leaveLoops, "return": (*shell).returnBuiltin,
-		"exit": (*shell).exitBuiltin, "logout": (*shell).exitBuiltin, "shift": (*shell).shift,
+		"exit": (*shell).exitBuiltin, "logout": (*shell).logout, "shift": (*shell).shift,
 		"eval": (*shell).eval, ".": (*shell).sourceBuiltin, "source": (*shell).sourceBuiltin, "exec": (*shell).exec,
 		"builtin": (*shell).builtin, "command": (*shell).command, "caller": (*shell).caller,
 
@@ -39,8 +39,8 @@ func init() {
 		"complete": succeed, "compopt": succeed, "bind": succeed, "history": succeed,
 	}
 	processPrograms = map[string]implementation{
-		"nohup": (*shell).nohup, "setsid": (*shell).nohup, "ps": (*shell).ps, "pgrep": (*shell).pgrep, "pkill": (*shell).pgrep,
-		"nice": (*shell).hint, "stdbuf": (*shell).hint,
+		"nohup": (*shell).wrap, "setsid": (*shell).wrap, "ps": (*shell).ps, "pgrep": (*shell).pgrep, "pkill": (*shell).pgrep,
+		"nice": (*shell).wrap, "stdbuf": (*shell).wrap,
 	}
 }
 

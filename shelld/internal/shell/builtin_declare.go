@@ -100,6 +100,9 @@ func (s *shell) declareOne(d declaring, operand string) error {
 		return err
 	}
 	elements, isArray := s.literals[operand]
+	if assigns && !isArray && (d.builtin == "export" || d.builtin == "readonly") {
+		s.traceAssignment(strings.TrimSuffix(operand, value), value)
+	}
 	if !isArray && subscript == "" && strings.HasPrefix(value, "(") && strings.HasSuffix(value, ")") &&
 		(d.on&(variable.Indexed|variable.Associative) != 0 || s.peek(p).IsArray()) {
 		elements, isArray = s.parseElements(value)

@@ -49,6 +49,13 @@ func (s *shell) exitBuiltin(args []string) int {
 	return n
 }
 
+func (s *shell) logout(args []string) int {
+	if !s.options[loginShell] {
+		return s.complain("logout: not login shell: use `exit'")
+	}
+	return s.exitBuiltin(args)
+}
+
 func (s *shell) shift(args []string) int {
 	n, ok := s.count(args, 1)
 	if n < 0 {
@@ -102,6 +109,8 @@ func (s *shell) sourceBuiltin(args []string) int {
 		}(s.params, s.paramSets)
 		s.params = operands[1:]
 	}
+	s.traceDepth++
+	defer func() { s.traceDepth-- }()
 	s.enter(frame{name: "source", source: name}, 0, func() { s.runText(text, "", false) })
 	return s.status
 }

@@ -60,7 +60,11 @@ func (s *shell) wait(args []string) (result int) {
 	for _, spec := range specs {
 		j := s.findJob(spec)
 		if missing = j == nil || j.foreign; missing {
-			s.complain("wait: pid %s is not a child of this shell", spec)
+			if strings.HasPrefix(spec, "%") {
+				s.complain("wait: %s: no such job", spec)
+			} else {
+				s.complain("wait: pid %s is not a child of this shell", spec)
+			}
 		} else {
 			jobs = append(jobs, j)
 		}

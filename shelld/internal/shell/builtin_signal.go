@@ -144,7 +144,7 @@ func (s *shell) kill(args []string) (result int) {
 	return status(signalled)
 }
 
-// signalTarget takes a process group, as in `kill -- -$$`, to be that process's call.
+// signalTarget takes -PID to be that process alone, if it leads no group.
 func (s *shell) signalTarget(target string, sig syscall.Signal) error {
 	pid, err := strconv.Atoi(target)
 	if strings.HasPrefix(target, "%") {
@@ -152,15 +152,16 @@ func (s *shell) signalTarget(target string, sig syscall.Signal) error {
 		if j == nil {
 			return fmt.Errorf("%s: no such job", target)
 		}
-		pid = j.proc.PID
+		pid = -j.proc.PID
 	} else if err != nil {
 		return fmt.Errorf("%s: arguments must be process or job IDs", target)
 	}
 	switch proc := s.call.Processes.Find(max(pid, -pid)); {
-	case pid == 0 || pid == -s.pid:
-		s.proc.Group.Signal(sig)
+	case pid == 0:
+		s.call.Processes.SignalLed(s.proc.Leader(), sig)
+	case pid < 0 && s.call.Processes.SignalLed(-pid, sig):
 	case proc == nil:
-		return fmt.Errorf("(%d) - No such process", pid)
+		return fmt.Errorf("(%s) - No such process", target)
 	default:
 		proc.Signal(sig)
 	}

@@ -2,13 +2,13 @@ package shell
 
 import (
 	"cmp"
-	"regexp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"boxwood/shelld/internal/escape"
 	"boxwood/shelld/internal/glob"
+	"boxwood/shelld/internal/utility/regex"
 )
 
 // condition evaluates [[ ... ]]. The parser nests everything to the right,
@@ -25,7 +25,7 @@ func (s *shell) condition(x syntax.TestExpr) (result int) {
 			x = chain.X
 		}
 		if !skipping {
-			if result = s.term(x); negated {
+			if result = s.term(x, negated); negated {
 				result = status(result != 0)
 			}
 		}
@@ -36,28 +36,43 @@ func (s *shell) condition(x syntax.TestExpr) (result int) {
 	}
 }
 
-func (s *shell) term(x syntax.TestExpr) int {
-	switch x := x.(type) {
+func (s *shell) term(x syntax.TestExpr, negated bool) int {
+	op := "-n"
+	switch test := x.(type) {
 	case *syntax.ParenTest:
-		return s.condition(x.X)
-	case *syntax.UnaryTest:
-		operand := s.expandString(x.X.(*syntax.Word))
-		s.trace("[[ " + x.Op.String() + " " + cmp.Or(operand, "''") + " ]]")
-		return status(s.unaryTest(x.Op.String(), operand))
+		return s.condition(test.X)
 	case *syntax.BinaryTest:
-		return s.comparison(s.expandString(x.X.(*syntax.Word)), x.Op.String(), s.expandField(x.Y.(*syntax.Word), tilde))
+		left, right := s.expandString(test.X.(*syntax.Word)), s.expandField(test.Y.(*syntax.Word), tilde)
+		s.traceTest(negated, left, test.Op.String(), right.String())
+		return s.comparison(left, test.Op.String(), right)
+	case *syntax.UnaryTest:
+		op, x = test.Op.String(), test.X
 	}
-	return status(s.expandString(x.(*syntax.Word)) != "")
+	operand := s.expandString(x.(*syntax.Word))
+	s.traceTest(negated, op, operand)
+	return status(s.unaryTest(op, operand))
+}
+
+func (s *shell) traceTest(negated bool, words ...string) {
+	if !s.options[xtrace] {
+		return
+	}
+	text := "[[ "
+	if negated {
+		text += "! "
+	}
+	for _, word := range words {
+		text += cmp.Or(word, "''") + " "
+	}
+	s.trace(text + "]]")
 }
 
 func (s *shell) comparison(left, op string, right field) int {
-	if s.options[xtrace] {
-		s.trace("[[ " + cmp.Or(left, "''") + " " + op + " " + cmp.Or(right.String(), "''") + " ]]")
-	}
 	switch op {
 	case "=", "==", "!=":
-		pattern := glob.New(right.pattern(), glob.Options{Extended: true, IgnoreCase: s.options[nocasematch]})
-		return status(pattern.Match(left) == (op != "!="))
+		options := s.patterns(s.options[nocasematch])
+		options.Extended = true
+		return status(glob.New(right.pattern(), options).Match(left) == (op != "!="))
 	case "=~":
 		return s.matchRegexp(left, right)
 	}
@@ -68,51 +83,65 @@ func (s *shell) comparison(left, op string, right field) int {
 	return status(holds)
 }
 
-func (s *shell) matchRegexp(text string, source field) int {
-	flags := "(?s)"
-	if s.options[nocasematch] {
-		flags = "(?is)"
+// expression is the source of a regular expression.
+type expression struct {
+	text    string
+	options regex.Options
+}
+
+// keptExpressions bounds the compiled expressions that a shell keeps for its loops.
+const keptExpressions = 16
+
+func (s *shell) matchRegexp(text string, source field) (result int) {
+	e := expression{regexText(source), regex.Options{Syntax: regex.Extended, IgnoreCase: s.options[nocasematch], UTF8: s.isUTF8()}}
+	re := s.expressions[e]
+	if re == nil {
+		var err error
+		if re, err = regex.Compile(e.options, e.text); err != nil {
+			return statusUsage
+		}
+		if s.expressions == nil || len(s.expressions) == keptExpressions {
+			s.expressions = map[expression]*regex.Regexp{}
+		}
+		s.expressions[e] = re
 	}
-	re, err := regexp.Compile(flags + goSyntax(source))
-	if err != nil {
-		return statusUsage
+	defer func() {
+		if cause := recover(); cause == regex.ErrTooHard {
+			s.complain("[[: %v", cause)
+			result = statusUsage
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	var groups []string
+	if start, end := re.Find(regex.View(text), 0); start >= 0 {
+		for bounds := range slices.Chunk(re.Submatches(regex.View(text), start, end), 2) {
+			groups = append(groups, text[max(0, bounds[0]):max(0, bounds[1])])
+		}
 	}
-	re.Longest()
-	groups := re.FindStringSubmatch(text)
 	s.setArray("BASH_REMATCH", groups)
 	return status(groups != nil)
 }
 
-// goSyntax respells a POSIX expression: a backslash is ordinary within brackets,
-// and before a letter that glibc gives no meaning.
-func goSyntax(source field) string {
+// regexText makes quoted text match itself, which within brackets it does as it is.
+func regexText(source field) string {
 	var out strings.Builder
-	bracket := -1 // where the members of an open bracket start
+	rest, bracket := source.String(), 0
 	for _, segment := range source {
-		for text := segment.text; text != ""; {
-			size, piece := 1, text[:1]
-			switch class := strings.Index(text, ":]"); {
-			case bracket >= 0 && strings.HasPrefix(text, "[:") && class > 0:
-				size, piece = class+2, text[:class+2]
-			case bracket >= 0 && piece == "^" && out.Len() == bracket:
-				bracket++
-			case bracket >= 0 && piece == "]" && out.Len() > bracket:
-				bracket = -1
-			case bracket >= 0:
-				piece = escape.Before(piece, `\[]`)
-			case segment.quoted:
-				piece = regexp.QuoteMeta(piece)
-			case piece == "[":
-				bracket = out.Len() + 1
-			case piece == `\` && len(text) > 1:
-				if size, piece = 2, regexp.QuoteMeta(text[1:2]); strings.ContainsAny(piece, "bBsSwW123456789") {
-					piece = text[:2]
-				} else if piece == "<" || piece == ">" {
-					piece = `\b`
-				}
+		for i := 0; i < len(segment.text); i++ {
+			size := 1
+			switch {
+			case bracket > 0:
+			case segment.quoted && strings.IndexByte(`\.[]*+?(){}|^$`, rest[0]) >= 0:
+				out.WriteByte('\\')
+			case rest[0] == '\\' && i+1 < len(segment.text):
+				size, i = 2, i+1
+			case rest[0] == '[':
+				// One that never closes is an error, and is not looked for again.
+				bracket = cmp.Or(regex.BracketEnd(rest, "^"), len(rest))
 			}
-			out.WriteString(piece)
-			text = text[size:]
+			out.WriteString(rest[:size])
+			rest, bracket = rest[size:], bracket-size
 		}
 	}
 	return out.String()

@@ -89,7 +89,7 @@ func (s *shell) appendMatches(args []string, f field) []string {
 
 func (s *shell) globbing() glob.Search {
 	return glob.Search{
-		Files: s.files(), Options: glob.Options{Extended: s.options[extglob], IgnoreCase: s.options[nocaseglob]},
+		Files: s.files(), Options: s.patterns(s.options[nocaseglob]),
 		Dots: s.options[dotglob], Star: s.options[globstar], Denied: func(err error) { s.complain("%v", err) },
 	}
 }

@@ -55,7 +55,7 @@ func (p parameter) changed(change func(string) string) parameter {
 }
 
 func (s *shell) trimmer(x *syntax.Expansion) func(string) string {
-	pattern := s.expandPattern(x.Word, glob.Options{Extended: s.options[extglob]})
+	pattern := s.expandPattern(x.Word, s.patterns(false))
 	op := x.Op.String()
 	return func(text string) string {
 		if op[0] == '#' {
@@ -74,7 +74,7 @@ func (s *shell) replacer(x *syntax.Replace) func(string) string {
 	if !x.All && source != "" && (source[0] == '#' || source[0] == '%') {
 		anchor, source = source[0], source[1:]
 	}
-	pattern, around := glob.New(source, s.matching()), s.replacement(x.With)
+	pattern, around := glob.New(source, s.patterns(s.options[nocasematch])), s.replacement(x.With)
 	return func(text string) string {
 		var out strings.Builder
 		for more := source != "" || anchor != 0; more; more = x.All && text != "" {
@@ -137,7 +137,7 @@ func (s *shell) mapCase(text string, upper bool) string {
 func (s *shell) caseChanger(x *syntax.Expansion) func(string) string {
 	pattern, op := glob.New("*", glob.Options{}), x.Op.String()
 	if x.Word != nil {
-		pattern = s.expandPattern(x.Word, glob.Options{Extended: s.options[extglob]})
+		pattern = s.expandPattern(x.Word, s.patterns(false))
 	}
 	return func(text string) string { return s.changeCase(text, op[0] == '^', len(op) == 2, pattern) }
 }

@@ -259,7 +259,7 @@ func (s *shell) sliceList(p parameter, start, count int64) []string {
 	}
 	at := int(min(start, int64(len(items))))
 	if p.variable.Is(variable.Indexed) {
-		at, _ = p.variable.Position(start)
+		at = p.variable.Position(start)
 	}
 	return items[at:][:min(count, int64(len(items)-at))]
 }

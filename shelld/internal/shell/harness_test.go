@@ -28,18 +28,18 @@ func (alone) Dial(bus.Service) (*link.Conn, error) { return nil, errors.New("no 
 func (alone) FileDenials(string, time.Time) []string { return nil }
 
 // newServer returns shelld's server in this process, with a function for a policy.
-func newServer(t testing.TB, policy *gatetest.Policy) *server.Server {
-	s := server.New(&bus.ShelldSetup{Files: bus.FileSettings{Home: "/nonexistent", Reach: []string{"/"}}}, policy, alone{})
+func newServer(t testing.TB, policy *gatetest.Policy, reach string) *server.Server {
+	s := server.New(&bus.ShelldSetup{Files: bus.FileSettings{Home: "/nonexistent", Reach: []string{reach}}}, policy, alone{})
 	t.Cleanup(s.Close)
 	return s
 }
 
 func run(t testing.TB, s *server.Server, script, dir string, env []string) shellcase.Result {
-	return runFor(t, boxtest.Deadline, s, script, dir, env)
+	return runFor(t, boxtest.Deadline, s, []string{"bash", "-c", script}, dir, env)
 }
 
 // runFor leaves a script that has not ended in time, as a killed caller does.
-func runFor(t testing.TB, patience time.Duration, s *server.Server, script, dir string, env []string) shellcase.Result {
+func runFor(t testing.TB, patience time.Duration, s *server.Server, argv []string, dir string, env []string) shellcase.Result {
 	conn, far, err := link.Pair()
 	boxtest.Must(t, err)
 	served, err := link.FromFile(far)
@@ -62,7 +62,7 @@ func runFor(t testing.TB, patience time.Duration, s *server.Server, script, dir 
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
-	request := call.Request{Argv: []string{"bash", "-c", script}, Env: env, Dir: call.Word(dir)}
+	request := call.Request{Argv: argv, Env: env, Dir: call.Word(dir)}
 	status, err := call.Run(ctx, conn, &request, files, nil)
 	link.CloseAll(files)
 	if patience < boxtest.Deadline {
@@ -85,7 +85,7 @@ func TestCases(t *testing.T) {
 	root := boxtest.TempDir(t)
 	shellcase.Each(t, func(t *testing.T, c shellcase.Case) {
 		shellcase.Compare(t, c, root, func(script, dir string, env []string) shellcase.Result {
-			return run(t, newServer(t, &gatetest.Policy{}), script, dir, env)
+			return run(t, newServer(t, &gatetest.Policy{}, "/"), script, dir, env)
 		})
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"syscall"
 
+	"boxwood/services/call"
 	"boxwood/services/filegate"
 	"boxwood/shelld/internal/command"
 	"boxwood/shelld/internal/process"
@@ -72,9 +73,9 @@ func (r *Refusal) Error() string { return r.Text }
 // Statuses that are the shell's own.
 const (
 	statusUsage    = 2
-	statusFault    = 125
-	statusRefused  = 126
-	statusNotFound = 127
+	statusFault    = call.Failed
+	statusRefused  = call.Refused
+	statusNotFound = call.NotFound
 	statusSignal   = 128
 
 	statusInterrupted = statusSignal + int(syscall.SIGINT)

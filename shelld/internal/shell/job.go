@@ -72,8 +72,12 @@ func (s *shell) background(statement *syntax.Stmt) {
 	plain := *statement
 	plain.Background = false
 	child := s.fork(detached)
-	child.proc.Handle(syscall.SIGINT, process.Ignore)
-	child.proc.Handle(syscall.SIGQUIT, process.Ignore)
+	if s.options[monitor] && s.subshells == 0 {
+		child.proc.Lead()
+	} else {
+		child.proc.Handle(syscall.SIGINT, process.Ignore)
+		child.proc.Handle(syscall.SIGQUIT, process.Ignore)
+	}
 	if s.fds[0] == s.input {
 		child.fds.Set(0, stream.Text(""))
 	}

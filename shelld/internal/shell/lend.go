@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"syscall"
 
 	"boxwood/services/filegate"
 	"boxwood/shelld/internal/stream"
@@ -23,7 +24,10 @@ func (l *loan) files() (map[int]*os.File, error) {
 	for descriptor, file := range l.s.fds {
 		if lent[file] == nil {
 			kernel, err := l.lend(file)
-			if err != nil {
+			if errors.Is(err, errMoved) && descriptor > 2 {
+				// Most likely the script's own, and nothing to this program.
+				continue
+			} else if err != nil {
 				return nil, &Refusal{fmt.Sprintf("descriptor %d: %s", descriptor, filegate.Reason(err))}
 			}
 			lent[file] = kernel
@@ -33,28 +37,39 @@ func (l *loan) files() (map[int]*os.File, error) {
 	return files, nil
 }
 
+var errMoved = errors.New("its file has been moved or deleted, so the policy cannot be asked about it; open it again")
+
 // lend prefers the file itself, since programs treat a pipe differently: node
 // drops what it has not yet written to one when it exits.
 func (l *loan) lend(file *stream.File) (*os.File, error) {
 	if !l.changesModes || file.Name == "" {
 		return file.Kernel(l.s.ctx())
 	}
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if info.Mode()&fs.ModeDevice == 0 {
-		err = l.s.files().Lend(file.Name, file.Flag, info)
-	}
-	if err != nil {
-		if file.Flag&os.O_WRONLY == 0 || !file.IsRegular() {
-			return nil, err
-		}
+	err := l.permit(file)
+	if err != nil && file.Flag&os.O_WRONLY != 0 && (file.IsRegular() || errors.Is(err, errMoved)) {
 		var finish func() error
 		file, finish = file.Funnel()
 		l.funnels = append(l.funnels, finish)
+	} else if err != nil {
+		return nil, err
 	}
 	return file.Kernel(l.s.ctx())
+}
+
+// permit asks for what a program could do with the file beyond what the shell opened it for.
+func (l *loan) permit(file *stream.File) error {
+	info, err := file.Stat()
+	if err != nil || info.Mode()&fs.ModeDevice != 0 {
+		return err
+	}
+	// Both directions have been permitted, and the mode of a file with no name guards nothing.
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok && stat.Nlink == 0 && file.Flag&os.O_RDWR != 0 {
+		return nil
+	}
+	if err = l.s.files().Lend(file.Name, file.Flag, info); errors.Is(err, syscall.ESTALE) {
+		return errMoved
+	}
+	return err
 }
 
 // end returns once the process's output is in its files.

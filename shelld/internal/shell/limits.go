@@ -3,6 +3,7 @@ package shell
 import (
 	"fmt"
 
+	"boxwood/services/call"
 	"boxwood/shelld/internal/process"
 )
 
@@ -22,8 +23,7 @@ const (
 	MaxOutput = 1 << 30
 	// MaxFileOutput bounds what it writes through one open file.
 	MaxFileOutput = 16 << 30
-	// maxDescriptor is the usual limit on a process's open files.
-	maxDescriptor = 1023
+	maxDescriptor = call.MaxNumber
 )
 
 var outputLimitReason = fmt.Sprintf("output is over the limit of %d GiB to the caller or %d GiB to a file", MaxOutput>>30, MaxFileOutput>>30)

@@ -37,6 +37,7 @@ var (
 	errexit        = named("errexit")
 	errtrace       = named("errtrace")
 	functrace      = named("functrace")
+	monitor        = named("monitor")
 	noclobber      = named("noclobber")
 	noexec         = named("noexec")
 	noglob         = named("noglob")
@@ -111,6 +112,6 @@ func (s *shell) enabledOptions(isShopt bool) string {
 	return strings.Join(names, ":")
 }
 
-func (s *shell) matching() glob.Options {
-	return glob.Options{Extended: s.options[extglob], IgnoreCase: s.options[nocasematch]}
+func (s *shell) patterns(ignoreCase bool) glob.Options {
+	return glob.Options{Extended: s.options[extglob], IgnoreCase: ignoreCase, UTF8: s.isUTF8()}
 }

@@ -19,9 +19,7 @@ func stages(c *syntax.BinaryCmd) []*syntax.Stmt {
 		}
 		if op == syntax.PipeAll {
 			joined := *stage
-			joined.Redirs = append(slices.Clip(stage.Redirs), &syntax.Redirect{
-				Op: syntax.DplOut, N: &syntax.Lit{Value: "2"}, Word: &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: "1"}}},
-			})
+			joined.Redirs = append(slices.Clip(stage.Redirs), &syntax.Redirect{Op: syntax.DplOut, N: &syntax.Lit{Value: "2"}, Word: literalWord("1")})
 			stage = &joined
 		}
 		list = append(list, stage)

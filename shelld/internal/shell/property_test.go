@@ -83,7 +83,7 @@ func TestRandomLinesMatchBash(t *testing.T) {
 					script.WriteString(line(g) + "; echo\n")
 				}
 				shellcase.Compare(t, shellcase.Case{Script: script.String()}, root, func(script, dir string, env []string) shellcase.Result {
-					return run(t, newServer(t, &gatetest.Policy{}), script, dir, env)
+					return run(t, newServer(t, &gatetest.Policy{}, "/"), script, dir, env)
 				})
 			}
 		})
@@ -91,7 +91,7 @@ func TestRandomLinesMatchBash(t *testing.T) {
 }
 
 func TestQuotedTextReadsBackTheSame(t *testing.T) {
-	g, s := generator{rand.New(rand.NewPCG(3, 4))}, newServer(t, &gatetest.Policy{})
+	g, s := generator{rand.New(rand.NewPCG(3, 4))}, newServer(t, &gatetest.Policy{}, "/")
 	for range 300 {
 		text := g.some(8, "a", " ", "'", `"`, `\`, "$x", "`", "\n", "\r\n", "\t", "~", "#", "*", "{a,b}", "é", "\xff", "\x01", "!", "]", "=")
 		const script = `eval "a=($(printf %q "$T") ${T@Q})"; declare -A m=(["k$T"]=$T); eval "$(declare -p m)"; printf '%s|' "${a[@]}" "${m["k$T"]}"`
@@ -101,7 +101,26 @@ func TestQuotedTextReadsBackTheSame(t *testing.T) {
 	}
 }
 
-// No script may crash the shell. Every file is forbidden, so none can have an effect.
+// survive runs a call that can reach only a folder of its own, and no socket.
+func survive(t *testing.T, argv, env []string) {
+	if strings.Contains(strings.Join(argv, " "), "tcp") {
+		t.Skip("with no box, the loopback is the machine's")
+	}
+	dir := boxtest.TempDir(t)
+	s := newServer(t, &gatetest.Policy{Forbid: func(act vocabulary.Act) bool { return act.Input.Program == "curl" }}, dir)
+	if got := runFor(t, 200*time.Millisecond, s, argv, dir, env); strings.Contains(string(got.Stderr), "internal error") {
+		t.Errorf("%q with %q: %s", argv, env, got)
+	}
+}
+
+func FuzzCommandLine(f *testing.F) {
+	f.Add("bash,--login,-euo,pipefail,-O,extglob,-c,f $1,name,a", "BASH_FUNC_f%%=() { echo; },SHLVL=x,=,A,TRACEPARENT=1")
+	f.Add("-sh,+x,-s,--,a", "IFS=,PS4=$(")
+	f.Add("ps,-eo,pid=,--sort,rss,-p1", "")
+	f.Add("pkill,--signal,9,-fn,x", "USER=")
+	f.Fuzz(func(t *testing.T, argv, env string) { survive(t, strings.Split(argv, ","), strings.Split(env, ",")) })
+}
+
 func FuzzScript(f *testing.F) {
 	files, err := filepath.Glob(filepath.Join(boxtest.Root, "integration/shell/testdata/cases/lang-[aw]*.sh"))
 	boxtest.Must(f, err)
@@ -113,10 +132,6 @@ func FuzzScript(f *testing.F) {
 		}
 	}
 	f.Add(`printf '%5.2f %(%F)T %b' 1 2 '\x'; [ ! \( a -a b \) ]; getopts a: o -a; read -n1 -d '' x; kill -l 9; [[ a =~ [[:a]\ ]]; umask u=r; dirs +1`)
-	f.Fuzz(func(t *testing.T, script string) {
-		s := newServer(t, &gatetest.Policy{Forbid: func(act vocabulary.Act) bool { return act.Action != vocabulary.ShellExec }})
-		if got := runFor(t, 200*time.Millisecond, s, script, "/", nil); strings.Contains(string(got.Stderr), "stopped: internal error") {
-			t.Errorf("%q: %s", script, got)
-		}
-	})
+	f.Add("f() { cat <<E && [[ a ]]\n${x}E\nE\n}; declare -f f # \\\n!(echo * > g); set -x; local a=(1)")
+	f.Fuzz(func(t *testing.T, script string) { survive(t, []string{"bash", "-c", script}, nil) })
 }

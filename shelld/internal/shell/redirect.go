@@ -12,6 +12,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"boxwood/services/filegate"
+	"boxwood/shelld/internal/script"
 	"boxwood/shelld/internal/stream"
 )
 
@@ -89,7 +90,7 @@ func (s *shell) redirectOne(r *syntax.Redirect, undo *redirections) error {
 	}
 	words := s.expandWords([]*syntax.Word{r.Word})
 	if len(words) != 1 {
-		return fmt.Errorf("%s: ambiguous redirect", wordText(r.Word))
+		return fmt.Errorf("%s: ambiguous redirect", script.Text(r.Word))
 	}
 	op, target := r.Op, words[0]
 	if op == syntax.DplIn || op == syntax.DplOut {
@@ -109,6 +110,9 @@ func (s *shell) redirectOne(r *syntax.Redirect, undo *redirections) error {
 }
 
 func (s *shell) openTarget(op syntax.RedirOperator, name string) (*stream.File, error) {
+	if address, ok := strings.CutPrefix(name, "/dev/tcp/"); ok {
+		return s.connectTo(address)
+	}
 	if !s.options[noclobber] || op != syntax.RdrOut && op != syntax.RdrAll {
 		return s.open(name, openFlags[op], 0o666)
 	}
@@ -133,7 +137,7 @@ func (s *shell) duplicate(r *syntax.Redirect, target string, undo *redirections)
 	}
 	file := s.fds[from]
 	if file == nil {
-		return fmt.Errorf("%s: Bad file descriptor", wordText(r.Word))
+		return fmt.Errorf("%s: Bad file descriptor", script.Text(r.Word))
 	}
 	if file.Hold(); moves {
 		s.install(from, nil, undo)

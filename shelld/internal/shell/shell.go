@@ -14,6 +14,7 @@ import (
 	"boxwood/services/filegate"
 	"boxwood/shelld/internal/process"
 	"boxwood/shelld/internal/stream"
+	"boxwood/shelld/internal/utility/regex"
 	"boxwood/shelld/internal/variable"
 )
 
@@ -47,6 +48,7 @@ type shell struct {
 	lastJobPID   int
 	started      time.Time
 	random       *rand.Rand
+	expressions  map[expression]*regex.Regexp
 	// paramSets counts the runs of `set ARGS`, which outlast `source FILE ARGS`.
 	paramSets int
 	// optionOffset is how far getopts has read into the current argument.
@@ -146,7 +148,7 @@ func (s *shell) fork(how forking) *shell {
 	child.dirStack, child.frames, child.jobs = slices.Clone(s.dirStack), slices.Clone(s.frames), nil
 	child.traps = s.inheritedTraps()
 	child.random, child.jobEnded, child.last, child.redirections, child.substitutions = nil, nil, nil, nil, nil
-	child.interactive = false
+	child.interactive, child.expressions = false, nil
 	child.subshells++
 	if how == awaited {
 		child.parentTraps = maps.Clone(s.traps)

@@ -8,7 +8,6 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"boxwood/shelld/internal/escape"
 	"boxwood/shelld/internal/script"
 	"boxwood/shelld/internal/variable"
 )
@@ -53,7 +52,7 @@ func (s *shell) simple(statement *syntax.Stmt) int {
 	var exports []export
 	if len(args) > 0 {
 		exports = s.expandExports(assignments)
-		s.traceWords(args)
+		s.traceCommand(args, statement.Cmd)
 	}
 	if !s.redirect(statement.Redirs, undo) {
 		return 1
@@ -102,7 +101,7 @@ func (s *shell) expandExports(assignments []*syntax.Assign) (exports []export) {
 		if a.Append {
 			e.value = outer.String() + e.value
 		}
-		s.trace(e.name + "=" + escape.Word(e.value))
+		s.traceAssignment(e.name+"=", e.value)
 		s.export(e, level)
 		exports = append(exports, e)
 	}
@@ -195,7 +194,7 @@ func (s *shell) runAlias(name string, c *syntax.CallExpr, statement *syntax.Stmt
 	for i, word := range c.Args {
 		a, ok := s.aliases[word.Lit()]
 		if ok {
-			respelled.Args[i] = &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: a.text}}}
+			respelled.Args[i] = literalWord(a.text)
 		}
 		// An alias that ends in a blank lets the next word be one too.
 		if !strings.HasSuffix(a.text, " ") {
@@ -211,32 +210,6 @@ func (s *shell) runAlias(name string, c *syntax.CallExpr, statement *syntax.Stmt
 	}()
 	return s.evaluate(text, "alias")
 }
-
-func (s *shell) traceWords(args []string) {
-	if !s.options[xtrace] {
-		return
-	}
-	words := make([]string, len(args))
-	for i, arg := range args {
-		words[i] = escape.Word(arg)
-	}
-	s.trace(strings.Join(words, " "))
-}
-
-func (s *shell) trace(text string) {
-	if !s.options[xtrace] {
-		return
-	}
-	s.options[xtrace] = false
-	defer func() { s.options[xtrace] = true }()
-	prefix := s.expandText(s.get("PS4"))
-	if prefix != "" {
-		prefix = strings.Repeat(prefix[:1], s.traceDepth) + prefix
-	}
-	s.warn(prefix + text + "\n")
-}
-
-func wordText(word *syntax.Word) string { return script.Text(word) }
 
 func (s *shell) writtenWords(command syntax.Command) (written []string) {
 	c, ok := command.(*syntax.CallExpr)

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"boxwood/shelld/internal/script"
 )
 
 // flow is a break, continue or return on its way out.
@@ -88,6 +90,10 @@ func (s *shell) failed() {
 func (s *shell) execute(statement *syntax.Stmt) (own bool) {
 	s.line = s.lineBase + int(statement.Pos().Line())
 	defer s.closeSubstitutions(len(s.substitutions))
+	if list, ok := s.negatedSubshell(statement.Cmd); ok {
+		s.evaluate(script.Text(&syntax.Stmt{Cmd: list, Redirs: statement.Redirs}), "")
+		return false
+	}
 	switch c := statement.Cmd.(type) {
 	case nil, *syntax.CallExpr, *syntax.DeclClause, *syntax.LetClause:
 		s.current = statement
@@ -108,6 +114,23 @@ func (s *shell) execute(statement *syntax.Stmt) (own bool) {
 		}
 	}
 	return s.compound(statement)
+}
+
+// negatedSubshell respells `!(list)`, which the parser always takes for a pattern.
+func (s *shell) negatedSubshell(command syntax.Command) (syntax.Command, bool) {
+	c, ok := command.(*syntax.CallExpr)
+	if !ok || len(c.Args) != 1 || len(c.Assigns) > 0 || len(c.Args[0].Parts) != 1 || s.options[extglob] {
+		return nil, false
+	}
+	group, ok := c.Args[0].Parts[0].(*syntax.ExtGlob)
+	if !ok || group.Op != syntax.GlobExcept {
+		return nil, false
+	}
+	return &syntax.CallExpr{Args: []*syntax.Word{literalWord("! (" + group.Pattern.Value + ")")}}, true
+}
+
+func literalWord(text string) *syntax.Word {
+	return &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: text}}}
 }
 
 func (s *shell) subshell(statement *syntax.Stmt, list []*syntax.Stmt) int {
@@ -189,14 +212,14 @@ func (s *shell) conditional(c *syntax.IfClause) {
 
 func (s *shell) caseClause(c *syntax.CaseClause) {
 	if s.options[xtrace] {
-		s.trace("case " + wordText(c.Word) + " in")
+		s.trace("case " + script.Text(c.Word) + " in")
 	}
 	subject := s.expandString(c.Word)
 	ran, falling := false, false
 	for _, item := range c.Items {
 		matched := falling
 		for _, word := range item.Patterns {
-			matched = matched || s.expandPattern(word, s.matching()).Match(subject)
+			matched = matched || s.expandPattern(word, s.patterns(s.options[nocasematch])).Match(subject)
 		}
 		if !matched {
 			continue

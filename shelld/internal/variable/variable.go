@@ -54,13 +54,14 @@ type Variable struct {
 	// Assigned is false after a bare `declare name`.
 	Assigned bool
 
-	// An indexed array's subscripts, ascending, or nil while they are 0..n-1.
-	indexes []int64
+	// An indexed array is in values while its subscripts are 0..n-1, and otherwise in sparse, below end.
 	values  []string
+	sparse  map[int64]string
+	end     int64
 	entries map[string]entry
 	added   int
-	// grown holds the value that was last appended to, with room for more.
-	grown *strings.Builder
+	// grown holds each long value that has been appended to, with room for more.
+	grown map[Key]*strings.Builder
 
 	owner    uint64
 	level    int
@@ -92,25 +93,28 @@ func (v *Variable) Len() int {
 	if v == nil {
 		return 0
 	}
-	return len(v.values) + len(v.entries)
+	return len(v.values) + len(v.sparse) + len(v.entries)
 }
 
 // End is one more than the highest index.
 func (v *Variable) End() int64 {
-	if v != nil && len(v.indexes) > 0 {
-		return v.indexes[len(v.indexes)-1] + 1
+	if v != nil && v.sparse != nil {
+		return v.end
 	}
 	return int64(v.Len())
 }
 
-// Position counts the elements before an index, and reports whether it is set.
-func (v *Variable) Position(index int64) (int, bool) {
-	if v.indexes != nil {
-		return slices.BinarySearch(v.indexes, index)
+// Position counts the elements before an index that is not negative.
+func (v *Variable) Position(index int64) (count int) {
+	for other := range v.sparse {
+		if other < index {
+			count++
+		}
 	}
-	count := int64(len(v.values))
-	return int(max(0, min(index, count))), index >= 0 && index < count
+	return count + int(min(index, int64(len(v.values))))
 }
+
+func (v *Variable) isDense(index int64) bool { return index >= 0 && index < int64(len(v.values)) }
 
 // Get returns an element.
 func (v *Variable) Get(key Key) (string, bool) {
@@ -121,10 +125,11 @@ func (v *Variable) Get(key Key) (string, bool) {
 		e, ok := v.entries[key.Name]
 		return e.value, ok
 	}
-	if at, ok := v.Position(key.Index); ok {
-		return v.values[at], true
+	if v.isDense(key.Index) {
+		return v.values[key.Index], true
 	}
-	return "", false
+	value, ok := v.sparse[key.Index]
+	return value, ok
 }
 
 // String returns the first element.
@@ -136,6 +141,7 @@ func (v *Variable) String() string {
 // Set stores an element.
 func (v *Variable) Set(key Key, value string) {
 	v.Assigned = true
+	delete(v.grown, v.bare(key))
 	if v.Is(Associative) {
 		e, ok := v.entries[key.Name]
 		if !ok {
@@ -148,63 +154,102 @@ func (v *Variable) Set(key Key, value string) {
 		v.entries[key.Name] = entry{value, e.order}
 		return
 	}
-	at, ok := v.Position(key.Index)
-	if ok {
-		v.values[at] = value
-		return
+	switch {
+	case v.isDense(key.Index):
+		v.values[key.Index] = value
+	case v.sparse == nil && key.Index == int64(len(v.values)):
+		v.values = append(v.values, value)
+	default:
+		v.scatter()
+		v.sparse[key.Index], v.end = value, max(v.end, key.Index+1)
 	}
-	if v.indexes != nil || key.Index != int64(at) {
-		v.indexes = slices.Insert(v.spelledIndexes(), at, key.Index)
+}
+
+// bare is the half of a key that counts.
+func (v *Variable) bare(key Key) Key {
+	if v.Is(Associative) {
+		return Key{Name: key.Name}
 	}
-	v.values = slices.Insert(v.values, at, value)
+	return Key{Index: key.Index}
 }
 
 // Append adds to an element, in time that does not grow with its length.
 func (v *Variable) Append(key Key, more string) {
-	// Comparing a string with itself takes no time either.
-	if old, _ := v.Get(key); v.grown == nil || v.grown.String() != old {
-		v.grown = &strings.Builder{}
-		v.grown.WriteString(old)
+	const short = 256
+	old, _ := v.Get(key)
+	if len(old) < short {
+		v.Set(key, old+more)
+		return
 	}
-	v.grown.WriteString(more)
-	v.Set(key, v.grown.String())
+	text := v.grown[v.bare(key)]
+	if text == nil {
+		text = &strings.Builder{}
+		text.WriteString(old)
+	}
+	text.WriteString(more)
+	if v.Set(key, text.String()); v.grown == nil {
+		v.grown = map[Key]*strings.Builder{}
+	}
+	v.grown[v.bare(key)] = text
 }
 
-func (v *Variable) spelledIndexes() []int64 {
-	if v.indexes != nil {
-		return v.indexes
+func (v *Variable) scatter() {
+	if v.sparse != nil {
+		return
 	}
-	indexes := make([]int64, len(v.values))
-	for i := range indexes {
-		indexes[i] = int64(i)
+	v.sparse, v.end = make(map[int64]string, len(v.values)), int64(len(v.values))
+	for i, value := range v.values {
+		v.sparse[int64(i)] = value
 	}
-	return indexes
+	v.values = nil
 }
 
 // Delete removes an element.
 func (v *Variable) Delete(key Key) {
-	if v.Is(Associative) {
+	delete(v.grown, v.bare(key))
+	switch _, set := v.Get(key); {
+	case !set:
+	case v.Is(Associative):
 		delete(v.entries, key.Name)
-	} else if at, ok := v.Position(key.Index); ok {
-		if v.indexes != nil || at != len(v.values)-1 {
-			v.indexes = slices.Delete(v.spelledIndexes(), at, at+1)
+	case key.Index == int64(len(v.values))-1:
+		v.values = slices.Delete(v.values, len(v.values)-1, len(v.values))
+	default:
+		v.scatter()
+		if delete(v.sparse, key.Index); key.Index == v.end-1 {
+			v.lowerEnd()
 		}
-		v.values = slices.Delete(v.values, at, at+1)
 	}
 }
 
-// Reset replaces the elements, and takes over the slice.
-func (v *Variable) Reset(values []string) {
-	v.Assigned, v.values, v.indexes, v.entries = true, values, nil, nil
+// lowerEnd looks at the next index down before it looks at them all.
+func (v *Variable) lowerEnd() {
+	v.end--
+	if _, set := v.sparse[v.end-1]; !set {
+		v.end = 0
+		for index := range v.sparse {
+			v.end = max(v.end, index+1)
+		}
+	}
 }
 
-// Values lists the elements in the order of Keys. The slice is v's own.
+func (v *Variable) indexes() []int64 { return slices.Sorted(maps.Keys(v.sparse)) }
+
+// Reset replaces the elements, and takes over the slice.
+func (v *Variable) Reset(values []string) {
+	v.Assigned, v.values, v.sparse, v.entries, v.grown = true, values, nil, nil, nil
+}
+
+// Values lists the elements in the order of Keys. The slice may be v's own.
 func (v *Variable) Values() []string {
 	if v == nil {
 		return nil
 	}
 	if !v.Is(Associative) {
-		return v.values
+		values := v.values
+		for _, index := range v.indexes() {
+			values = append(values, v.sparse[index])
+		}
+		return values
 	}
 	values := v.Keys()
 	for i, key := range values {
@@ -220,9 +265,12 @@ func (v *Variable) Keys() []string {
 		return nil
 	}
 	if !v.Is(Associative) {
-		keys := make([]string, len(v.values))
-		for i, index := range v.spelledIndexes() {
-			keys[i] = strconv.FormatInt(index, 10)
+		keys := make([]string, 0, v.Len())
+		for i := range v.values {
+			keys = append(keys, strconv.Itoa(i))
+		}
+		for _, index := range v.indexes() {
+			keys = append(keys, strconv.FormatInt(index, 10))
 		}
 		return keys
 	}
@@ -253,6 +301,6 @@ func (v *Variable) cloneFor(owner uint64) *Variable {
 	}
 	clone := *v
 	clone.owner, clone.grown = owner, nil
-	clone.values, clone.indexes, clone.entries = slices.Clone(v.values), slices.Clone(v.indexes), maps.Clone(v.entries)
+	clone.values, clone.sparse, clone.entries = slices.Clone(v.values), maps.Clone(v.sparse), maps.Clone(v.entries)
 	return &clone
 }
