@@ -12,7 +12,7 @@ import (
 type Batch struct {
 	First uint64 // the Seq of the first entry, or of the next if there is none
 	Time  int64  // of the last entry so far
-	// Horizon, if set, replaces the one that the epoch was opened with.
+	// Horizon, if set, is how far back the rules need the history kept from now on, in nanoseconds.
 	Horizon int64
 	Sync    bool
 	// Controls says that a KindControl entry is among them.

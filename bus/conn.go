@@ -46,6 +46,7 @@ func Connect(socket net.Conn, id Identity) (*Conn, error) {
 	var err error
 	c.nats, err = nats.Connect("bus", nats.SetCustomDialer(dialled{socket}), nats.SkipHostLookup(),
 		nats.Name(string(id)), nats.NoReconnect(), nats.Timeout(Patience), nats.PingInterval(0),
+		nats.WriteBufferSize(1), nats.FlusherTimeout(0), // the sender writes at once, and waits for no other goroutine
 		nats.ClosedHandler(func(*nats.Conn) { close(c.closed) }))
 	if err != nil {
 		return nil, fmt.Errorf("joining the bus as %s: %w", id, err)

@@ -39,6 +39,8 @@ type Notice struct {
 	// Ready says that the daemon serves; Warnings are for the operator.
 	Ready    bool     `json:"ready,omitzero"`
 	Warnings []string `json:"warnings,omitzero"`
+	// Finished says that the daemon has only its exit left, which the end of a run need not wait for.
+	Finished bool `json:"finished,omitzero"`
 	// Error says why the daemon cannot serve.
 	Error string `json:"error,omitzero"`
 }
@@ -140,6 +142,7 @@ func (d *Daemon) Mediator() *Mediator { return d.mediator }
 func (d *Daemon) Close() {
 	d.mediator.Flush()
 	d.Conn.Close()
+	_ = d.link.Send(Notice{Finished: true}) // the exit says so too
 }
 
 // Dial opens a direct socket to a service, whose daemon is started if need be.

@@ -87,7 +87,7 @@ type JournalRequest struct {
 	// Open, from policyd, starts a new epoch. historyd answers with a Head, and
 	// then stores each Batch that comes on the socket. It closes the socket after
 	// a failed write, and policyd then opens another epoch.
-	Open *Retain `json:"open,omitzero"`
+	Open bool `json:"open,omitzero"`
 	// Restore, from policyd, is answered with a Restored frame, the snapshot's
 	// bytes, the entries after it up to Through (a line of JSON each), an empty
 	// line, and a Failed frame. With no usable snapshot under the key, the
@@ -103,11 +103,6 @@ type JournalRequest struct {
 	// A later Follow on the socket says how far the fleet has them, so that they
 	// may be pruned.
 	Follow *uint64 `json:"follow,omitzero"`
-}
-
-// Retain says what the rules need kept.
-type Retain struct {
-	Horizon int64 `json:"horizon"` // nanoseconds
 }
 
 // Head describes the end of the stored history.

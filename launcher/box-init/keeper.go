@@ -70,7 +70,7 @@ func (k *keeper) serve(request protocol.Request, socket *os.File) {
 
 func (k *keeper) fork(socket *os.File) {
 	pid, forkErr := syscall.ForkExec(ownProgram(), []string{"box-init", protocol.Sandbox}, &syscall.ProcAttr{
-		Env: os.Environ(), Files: []uintptr{0, 1, 2, socket.Fd()}, Sys: sandboxAttributes(),
+		Env: protocol.Environ(protocol.Sandbox), Files: []uintptr{0, 1, 2, socket.Fd()}, Sys: sandboxAttributes(),
 	})
 	conn, err := link.FromFile(socket)
 	if err != nil {

@@ -130,7 +130,7 @@ func mountFuse(path string) (*os.File, error) {
 		return nil, fmt.Errorf("opening /dev/fuse: %w", err)
 	}
 	device := os.NewFile(uintptr(fd), "/dev/fuse")
-	options := fmt.Sprintf("fd=%d,rootmode=40700,user_id=%d,group_id=%d,default_permissions,max_read=1048576", fd, os.Geteuid(), os.Getegid())
+	options := fmt.Sprintf("fd=%d,rootmode=40000,user_id=%d,group_id=%d,default_permissions,max_read=1048576", fd, os.Geteuid(), os.Getegid())
 	_ = unix.Unmount(path, unix.MNT_DETACH) // the mount of an fsd that has died, if there is one
 	if err = os.MkdirAll(path, 0o700); err == nil {
 		err = unix.Mount("boxwood", path, "fuse.boxwood", unix.MS_NOSUID|unix.MS_NODEV, options)

@@ -20,8 +20,7 @@ func (k *Keeper) serve(ctx context.Context, conn bus.Dialled) {
 	_, err := conn.Receive(&request)
 	switch fromPolicyd := conn.From == bus.Policyd; {
 	case err != nil:
-	case fromPolicyd && request.Open != nil:
-		k.horizon.Store(request.Open.Horizon)
+	case fromPolicyd && request.Open:
 		k.serveEpoch(conn.Conn)
 	case fromPolicyd && request.Restore != nil:
 		_ = conn.Send(failed(k.restore(conn.Conn, request.Restore)))

@@ -23,7 +23,7 @@ func (k *Keeper) keepUp(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		if time.Since(pruned) > prunePeriod {
+		if k.horizon.Load() > 0 && time.Since(pruned) > prunePeriod {
 			k.prune()
 			pruned = time.Now()
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"boxwood/bus"
+	_ "boxwood/launcher/internal/broker/warm"
 	"boxwood/services/link"
 )
 

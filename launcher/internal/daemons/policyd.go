@@ -17,6 +17,7 @@ func policyd(b *Box) (*Daemon, error) {
 	}
 	return &Daemon{
 		Eager:    true,
+		Env:      []string{"GOMAXPROCS=1"}, // one goroutine decides, and waking a second thread for each message costs more than it gives
 		Setup:    func() (any, error) { return book.Setup(), nil },
 		Describe: func(status *bus.Status) { status.Paused = book.Setup().Halt.Paused },
 		Attach: func(conn *bus.Conn) error {

@@ -44,7 +44,7 @@ func New(program string) (*Space, error) {
 	defer null.Close()
 	usualSlack := slackenTimers()
 	pid, err := syscall.ForkExec(program, []string{"box-init", protocol.Keeper}, &syscall.ProcAttr{
-		Dir: "/", Env: []string{"GOMAXPROCS=1", "GODEBUG=decoratemappings=0"}, Sys: keeperAttributes(),
+		Dir: "/", Env: protocol.Environ(protocol.Keeper), Sys: keeperAttributes(),
 		Files: []uintptr{null.Fd(), null.Fd(), uintptr(syscall.Stderr), far.Fd()},
 	})
 	if errors.Is(err, os.ErrNotExist) {

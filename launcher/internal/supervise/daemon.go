@@ -19,6 +19,9 @@ const (
 	steadyLife = 5 * time.Second
 )
 
+// killWithin is how long a killed daemon is waited for: one that waits on a disk can take longer.
+const killWithin = 500 * time.Millisecond
+
 type daemon struct {
 	*Supervisor
 	*daemons.Daemon
@@ -153,7 +156,8 @@ func (d *daemon) end(grace time.Duration) {
 		current.end(grace)
 		select {
 		case <-d.ended:
-		case <-time.After(grace):
+		case <-current.finished:
+		case <-time.After(grace + killWithin):
 		}
 	}
 }

@@ -28,6 +28,8 @@ const readyWithin = 2 * time.Minute
 type process struct {
 	*space.Process
 	link *link.Conn
+	// finished is closed when the daemon has said so.
+	finished chan struct{}
 	// ready and asked, which says that the operator ended it, are under the daemon's lock.
 	ready, asked bool
 }
@@ -37,11 +39,10 @@ func (p *process) Send(message any, files ...*os.File) error {
 	return errors.Join(p.link.SetWriteDeadline(time.Now().Add(bus.Patience)), p.link.Send(message, files...))
 }
 
-// end asks the process to finish up, and returns when it is gone.
+// end asks the process to finish up, and kills it if it is still there after grace.
 func (p *process) end(grace time.Duration) {
 	_ = p.link.CloseWrite() // it may be gone already
-	defer time.AfterFunc(grace, p.Kill).Stop()
-	p.Wait()
+	time.AfterFunc(grace, p.Kill)
 }
 
 // live runs the daemon once, and says how that ended.
@@ -87,7 +88,7 @@ func (d *daemon) live() (process, error) {
 }
 
 func (d *daemon) start() (_ *process, err error) {
-	p := &process{}
+	p := &process{finished: make(chan struct{})}
 	command := space.Command{Dir: "/", Args: d.command.Args, Env: d.Env, Profile: d.Profile, Files: map[int]*os.File{}, Brisk: true}
 	if command.Path, err = filepath.EvalSymlinks(d.command.Args[0]); err != nil {
 		return nil, fmt.Errorf("%w; install it beside box-launch", err)
@@ -181,7 +182,10 @@ func (d *daemon) hear(p *process) (reason error) {
 		for _, warning := range notice.Warnings {
 			d.Warn("%s", warning)
 		}
-		if notice.Error != "" {
+		if notice.Finished {
+			close(p.finished)
+			return reason
+		} else if notice.Error != "" {
 			reason = errors.New(notice.Error)
 		} else if notice.Ready {
 			late.Stop()

@@ -121,6 +121,7 @@ func (s *Supervisor) Restart(name bus.Identity) (bus.DaemonStatus, error) {
 	d.mu.Unlock()
 	if current != nil {
 		current.end(restartGrace)
+		current.Wait()
 	}
 	d.need()
 	err := d.awaitStart(context.Background(), starts)

@@ -51,14 +51,18 @@ func Run(daemon *bus.Daemon, setup *bus.PolicydSetup) error {
 		wake: time.NewTimer(time.Hour), redeemed: map[string]bool{}, reserved: make(chan reservation),
 		speakers: map[bus.Identity]string{}, dead: map[string]bool{}, warned: map[string]bool{},
 	}
-	var err error
+	// historyd answers while the rules load.
+	epoch, err := d.askHistory(bus.JournalRequest{Open: true})
+	if err != nil {
+		return err
+	}
 	if d.rules, err = ledger.Load(&setup.Policy, nil); err != nil {
 		return err
 	}
 	if d.messages, err = daemon.Listen(bus.Policyd.Hears()...); err != nil {
 		return err
 	}
-	if err := d.open(); err != nil {
+	if err := d.open(epoch); err != nil {
 		return err
 	}
 	if err := d.barrier(); err != nil {

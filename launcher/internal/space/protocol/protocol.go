@@ -23,6 +23,16 @@ const (
 	Sandbox = "sandbox"
 )
 
+// Environ tunes a role's Go runtime. A thread that waits in the kernel holds one of GOMAXPROCS, and the
+// keeper has several such.
+func Environ(role string) []string {
+	threads := "GOMAXPROCS=1"
+	if role == Keeper {
+		threads = "GOMAXPROCS=4"
+	}
+	return []string{threads, "GODEBUG=decoratemappings=0"}
+}
+
 // A Request goes to the keeper with one socket, on which the Reply comes. One field is set.
 type Request struct {
 	// Open comes first. On Linux its reply carries the box's network namespace.
