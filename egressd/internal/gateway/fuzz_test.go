@@ -120,7 +120,9 @@ func FuzzProxy(f *testing.F) {
 		if _, err := io.Copy(io.Discard, conn); os.IsTimeout(err) {
 			t.Error("the gateway keeps a connection that has ended")
 		}
-		if len(leaked) > 0 {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if w.events = nil; len(leaked) > 0 {
 			t.Errorf("the server got %s", <-leaked)
 		}
 	})
