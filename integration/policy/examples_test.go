@@ -61,6 +61,7 @@ func TestATestThatFails(t *testing.T) {
 		"deny fs:read a -> maybe":         "not an outcome",
 		"deny fs:read 'a":                 "quote it",
 		"deny fs:read $(id)":              "quote it",
+		"wait 3651d":                      "ten years",
 		"wait soon":                       "length of time",
 		"1000001x deny fs:read a":         "1 to 1000000",
 	} {

@@ -133,6 +133,3 @@ func (t *table) file(name string) string {
 
 // isRelative reports whether a path is written from the workspace, as "." or "./src".
 func isRelative(written string) bool { return written == "." || strings.HasPrefix(written, "./") }
-
-// Within is sandbox.Within.
-func Within(path, dir string) bool { return sandbox.Within(path, dir) }
