@@ -3,6 +3,7 @@ package fleet_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -97,6 +98,9 @@ func TestOneBoxCannotWriteStopOrReadAnother(t *testing.T) {
 	if _, err := r.JetStream.PublishMsg(ctx, rollup); err == nil {
 		t.Error("a box replaced every tally")
 	}
+	if _, err := r.JetStream.Publish(ctx, own, make([]byte, 32<<10+1)); err == nil {
+		t.Error("a box stored a tally of over 32 KiB")
+	}
 	s.Do(spend+"; "+spend).Want(0, "[policy: shared]")
 	if served.Load() != 2 {
 		t.Errorf("a budget of 2 served %d", served.Load())
@@ -110,5 +114,7 @@ func TestOneBoxCannotWriteStopOrReadAnother(t *testing.T) {
 	boxtest.Eventually(t, "the revoked credential is cut off", func() bool { return !r.IsConnected() })
 	c.Fleet("ls", "--credentials", r.credentials).Want(1, "Authorization Violation")
 	c.Fleet("ls").Want(0, victim)
+	b.Configure(bash + fmt.Sprintf("[fleet]\nurl = %q\ncredentials = %q\nowner = \"bob\"", c.URL, r.credentials))
+	b.Sh("true").Want(1, "cannot join its fleet", "Authorization Violation")
 	newRogue(t, c) // the name can be issued again
 }

@@ -142,7 +142,7 @@ func TestAStopHoldsUntilItIsLifted(t *testing.T) {
 	c.Fleet("ls").Want(0, "near.", "bob", "running")
 	c.Fleet("stop").Want(2, "say which boxes")
 	c.Fleet("stop", "--all", "--owner", "bob").Want(2, "none of the others")
-	c.Fleet("setup", "--keep", "1h").Want(1, "BOXWOOD_LOG exists with other settings")
+	c.Fleet("setup", "--keep", "90d").Want(1, "BOXWOOD_LOG exists with other settings")
 
 	cable.Cut(true)
 	c.Fleet("pending", "--name", "far", "--timeout", "50ms").Want(0, "holds is not known: it did not reply")
@@ -159,6 +159,15 @@ func TestAStopHoldsUntilItIsLifted(t *testing.T) {
 	far.Run().Want(1, "alice stopped this box")
 	c.Fleet("resume", "--owner", "bob").Want(0)
 	near.Run().Want(0, "ready")
+
+	// A stop that comes while the link is down ends the box when a new link starts.
+	link := other.Signal("fleetd", syscall.SIGSTOP)
+	c.Fleet("stop", "--name", "other", "--timeout", "50ms").Want(1, "no reply")
+	boxtest.Must(t, syscall.Kill(link, syscall.SIGKILL))
+	boxtest.Eventually(t, "the box whose link was killed ends", otherRun.Ended)
+	otherRun.Wait().Want(137, "stopped by alice")
+	c.Fleet("stop", "--owner", "Ann O'Nymous").Want(0, "No running box matches")
+	c.Fleet("ls").Want(0, `stop --owner 'Ann O'\''Nymous', by alice`)
 }
 
 func TestPushedForbidsOnlyNarrowAndLastOffline(t *testing.T) {

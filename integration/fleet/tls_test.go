@@ -63,7 +63,9 @@ func TestAFleetOverTLS(t *testing.T) {
 	}
 	doubter := boxtest.New(t, boxtest.PermitAll)
 	doubter.Configure(bash + table("doubter", theirs))
-	doubter.Sh("echo ran").Want(0, "ran", "certificate signed by unknown authority", "running on its last orders")
+	if doubter.Sh(": > ran").Want(1, "cannot join its fleet", "certificate signed by unknown authority"); doubter.Exists("ran") {
+		t.Error("a box ran that can never hear its fleet")
+	}
 
 	b := boxtest.New(t, boxtest.PermitAll)
 	s := b.Session(table("member", ours))

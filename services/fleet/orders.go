@@ -29,15 +29,23 @@ func (s Selector) Picks(id ID, box Presence) bool {
 func (s Selector) Flags() string {
 	var flags []string
 	if s.Owner != "" {
-		flags = append(flags, "--owner "+s.Owner)
+		flags = append(flags, "--owner "+word(s.Owner))
 	}
 	if s.Name != "" {
-		flags = append(flags, "--name "+s.Name)
+		flags = append(flags, "--name "+word(s.Name))
 	}
 	if flags == nil {
 		return "--all"
 	}
 	return strings.Join(flags, " ")
+}
+
+// word quotes a text for a shell, unless it is a name or an ID.
+func word(text string) string {
+	if validName.MatchString(strings.ReplaceAll(text, ".", "")) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // A Stop holds until it is lifted.

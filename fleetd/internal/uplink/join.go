@@ -9,9 +9,11 @@ import (
 	"boxwood/services/fleet"
 )
 
-// join sets the cluster and the ID. It takes seconds for each node that is silent,
-// and fails only for settings that can never work.
-func (u *uplink) join() (err error) {
+// A settingsError is a failure that comes before any dial.
+type settingsError struct{ error }
+
+// join sets the cluster and the ID. It takes seconds for each node that is silent.
+func (u *uplink) join() {
 	changed := func(_ *nats.Conn, failure error) {
 		u.linked.Store(failure == nil)
 		select {
@@ -20,20 +22,22 @@ func (u *uplink) join() (err error) {
 		}
 	}
 	up := func(*nats.Conn) { changed(nil, nil) }
+	var err error
 	u.cluster, err = fleet.Connect(u.setup.Access, fleet.Box,
 		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(250*time.Millisecond), nats.ReconnectBufSize(-1), nats.PingInterval(fleet.Heartbeat/2),
 		nats.ConnectHandler(up), nats.ReconnectHandler(up), nats.ReconnectErrHandler(changed),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { changed(nil, cmp.Or(err, nats.ErrDisconnected)) }),
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
+	if err == nil {
+		u.id = fleet.ID(u.cluster.Name + "." + u.setup.Instance)
+		err = u.hearPeople()
+	}
 	if err != nil {
-		return err
+		changed(nil, settingsError{err})
+		return
 	}
-	u.id = fleet.ID(u.cluster.Name + "." + u.setup.Instance)
-	if err = u.hearPeople(); err == nil {
-		close(u.joined)
-	}
-	return err
+	close(u.joined)
 }
 
 // online returns the connection while it is up. The client's own answer would wait for a dial in progress.

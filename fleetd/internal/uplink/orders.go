@@ -37,7 +37,7 @@ func (u *uplink) obey(orders fleet.Orders) error {
 	return nil
 }
 
-// sync reads and obeys the orders, and confirms before it ends the box, if it does.
+// sync reads and obeys the orders.
 func (u *uplink) sync(confirm func(fleet.Response)) error {
 	u.obeying.Lock()
 	defer u.obeying.Unlock()
@@ -54,6 +54,11 @@ func (u *uplink) sync(confirm func(fleet.Response)) error {
 		confirm(fleet.Response{})
 		return nil
 	}
+	return u.endBox(reason, confirm)
+}
+
+// endBox confirms once nothing more is permitted, and before this process is ended with the rest.
+func (u *uplink) endBox(reason error, confirm func(fleet.Response)) error {
 	response, by := fleet.Response{Error: reason.Error()}, "the fleet: "+reason.Error()
 	if stop, ok := errors.AsType[*fleet.Stop](reason); ok {
 		response.Error, by = "", stop.By+" (fleet)"

@@ -4,7 +4,6 @@ package uplink
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,9 +13,6 @@ import (
 )
 
 const (
-	// startLimit is how long a start waits for the cluster before the box runs
-	// on the orders that it remembers.
-	startLimit = 3 * time.Second
 	// endLimit is how long the end of a run waits for its last records to go up.
 	endLimit = 3 * time.Second
 	// retryPause is how soon the orders are read again after a failure.
@@ -45,13 +41,8 @@ func Run(daemon *bus.Daemon, setup *bus.FleetdSetup) error {
 	if err := bus.Serve(daemon.Conn, bus.VerbSpend, newBudgets(u.online).spend); err != nil {
 		return err
 	}
-	unusable := make(chan error, 1)
-	go func() {
-		if err := u.join(); err != nil {
-			unusable <- err
-		}
-	}()
-	warnings, err := u.start(unusable)
+	go u.join()
+	warnings, err := u.start()
 	if err == nil {
 		err = daemon.Ready(warnings...)
 	}
@@ -66,11 +57,7 @@ func Run(daemon *bus.Daemon, setup *bus.FleetdSetup) error {
 		u.upload()
 		close(uploaded)
 	}()
-	select {
-	case err := <-unusable:
-		return err
-	case <-daemon.Done():
-	}
+	<-daemon.Done()
 	if _, err := u.online(); err == nil {
 		u.announce()
 		select {
@@ -79,34 +66,6 @@ func Run(daemon *bus.Daemon, setup *bus.FleetdSetup) error {
 		}
 	}
 	return nil
-}
-
-// start refuses the run while a stop holds the box.
-func (u *uplink) start(unusable <-chan error) (warnings []string, err error) {
-	u.obeying.Lock()
-	defer u.obeying.Unlock()
-	ctx, cancel := context.WithTimeout(context.Background(), startLimit)
-	defer cancel()
-	select {
-	case err := <-unusable:
-		return nil, err
-	case err = <-u.news:
-	case <-ctx.Done():
-	}
-	if err == nil {
-		select {
-		case <-u.joined:
-		case <-ctx.Done():
-		}
-		var orders fleet.Orders
-		if orders, err = u.readOrders(ctx); err == nil {
-			return nil, u.obey(orders)
-		} else if ctx.Err() != nil {
-			err = fmt.Errorf("no answer within %v", startLimit)
-		}
-	}
-	warning := fmt.Sprintf("the fleet's cluster cannot be reached (%v); running on its last orders, with shared budgets closed", err)
-	return []string{warning}, u.rememberedStop()
 }
 
 // beat keeps the orders and the presence fresh. inTouch says whether start has read the orders.

@@ -28,7 +28,7 @@ func init() {
 	flags.StringVar(&fleetTable.CA, "tls-ca", "", "the `FILE` of the cluster's CA (default $BOX_FLEET_TLS_CA)")
 	flags.StringVar(&fleetTable.Cert, "tls-cert", "", "your certificate's `FILE` (default $BOX_FLEET_TLS_CERT)")
 	flags.StringVar(&fleetTable.Key, "tls-key", "", "your certificate's key `FILE` (default $BOX_FLEET_TLS_KEY)")
-	flags.DurationVar(&fleetPatience, "timeout", 5*time.Second, "how long to wait for the boxes' replies")
+	flags.DurationVar(&fleetPatience, "timeout", 5*time.Second, "wait for the boxes' replies for this `DURATION`")
 	root.AddCommand(fleetCommand)
 }
 

@@ -68,10 +68,10 @@ func fleetVerify() *cobra.Command {
 			sound := fmt.Sprintf("records %d to %d verify, signed through %d", check.First, check.Last, check.Signed)
 			rows = append(rows, []string{string(check.ID), cmp.Or(check.Problem, sound)})
 		}
-		if *asJSON {
-			return errors.Join(printJSON(checks), failure)
-		} else if rows == nil {
+		if rows == nil {
 			return errors.New("the cluster has no records of such a box")
+		} else if *asJSON {
+			return errors.Join(printJSON(checks), failure)
 		}
 		printTable(rows)
 		return failure

@@ -148,6 +148,10 @@ func printReplies(replies []fleetadmin.Reply, asJSON bool, done string, confirme
 	if asJSON {
 		return errors.Join(printJSON(replies), failure)
 	}
+	if len(replies) == 0 {
+		fmt.Println("No running box matches; see `box fleet ls`. The order holds for any that starts.")
+		return nil
+	}
 	printTable(rows)
 	fmt.Printf("%d of %d boxes confirmed in %v.\n", count, len(replies), slowest.Round(time.Millisecond))
 	return failure

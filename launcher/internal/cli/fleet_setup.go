@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -69,10 +70,14 @@ func fleetRevoke() *cobra.Command {
 
 func fleetSetup() *cobra.Command {
 	command := &cobra.Command{Use: "setup", Short: "Create the fleet's streams on the cluster", Args: cobra.NoArgs}
-	replicas := command.Flags().Int("replicas", 3, "how many nodes hold each stream")
-	keep := command.Flags().Duration("keep", 0, "how long the cluster keeps records (default for good)")
+	replicas := command.Flags().Int("replicas", 3, "`N` nodes hold each stream")
+	var keep time.Duration
+	command.Flags().Func("keep", "the cluster keeps records for this `DURATION`, such as 90d (default for good)", func(text string) (err error) {
+		keep, err = parseDuration(text)
+		return err
+	})
 	command.RunE = asPerson(func(admin *fleetadmin.Admin, _ []string) error {
-		err := admin.Setup(*replicas, *keep)
+		err := admin.Setup(*replicas, keep)
 		if err == nil {
 			fmt.Println("The cluster has the fleet's streams.")
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"boxwood/launcher/internal/author"
+	"boxwood/launcher/internal/printable"
 	"boxwood/launcher/internal/trail"
 	"boxwood/services/config"
 )
@@ -85,7 +86,7 @@ func checkPolicy(file string, asJSON bool) error {
 		return printJSON(result)
 	}
 	for _, warning := range result.Warnings {
-		fmt.Fprintln(os.Stderr, warning)
+		fmt.Fprintln(os.Stderr, printable.Text(warning))
 	}
 	fmt.Printf("%s loads: %s, %s.\n", result.File, trail.Counted(result.Rules, "rule"), trail.Counted(len(result.Warnings), "warning"))
 	if result.Unchecked != nil {

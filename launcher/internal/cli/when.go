@@ -27,13 +27,7 @@ func (w *when) Type() string { return "TIME" }
 func (w *when) String() string { return "" }
 
 func (w *when) Set(text string) error {
-	ago, err := time.ParseDuration(text)
-	if number, inDays := strings.CutSuffix(text, "d"); inDays {
-		var days uint64
-		days, err = strconv.ParseUint(number, 10, 16)
-		ago = time.Duration(days) * 24 * time.Hour
-	}
-	if err == nil && ago >= 0 {
+	if ago, err := parseDuration(text); err == nil {
 		*w = when(time.Now().Add(-ago))
 		return nil
 	}
@@ -44,6 +38,20 @@ func (w *when) Set(text string) error {
 		}
 	}
 	return errors.New(`write a time ago (90s, 15m, 2h, 7d) or a date (2027-01-31, "2027-01-31 14:00", 2027-01-31T14:00:00Z)`)
+}
+
+// parseDuration also takes whole days, and nothing negative.
+func parseDuration(text string) (time.Duration, error) {
+	length, err := time.ParseDuration(text)
+	if number, inDays := strings.CutSuffix(text, "d"); inDays {
+		var days uint64
+		days, err = strconv.ParseUint(number, 10, 16)
+		length = time.Duration(days) * 24 * time.Hour
+	}
+	if err != nil || length < 0 {
+		return 0, errors.New("write a length of time, such as 36h or 90d")
+	}
+	return length, nil
 }
 
 // spanFlags gives a subcommand --since and --until, and returns what turns them into a range.

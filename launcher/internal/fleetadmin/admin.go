@@ -49,7 +49,7 @@ func (a *Admin) Setup(replicas int, keep time.Duration) error {
 	var failures []error
 	for _, stream := range []jetstream.StreamConfig{
 		{Name: fleet.LogStream, Subjects: []string{fleet.Log + ">"}, MaxAge: keep, DenyDelete: true, DenyPurge: true},
-		{Name: fleet.SeenStream, Subjects: []string{fleet.Seen + ">"}, MaxMsgsPerSubject: 1, MaxMsgSize: 4 << 10, MaxAge: 30 * 24 * time.Hour},
+		{Name: fleet.SeenStream, Subjects: []string{fleet.Seen + ">"}, MaxMsgsPerSubject: 1, MaxAge: 30 * 24 * time.Hour},
 		{Name: fleet.OrdersStream, Subjects: []string{fleet.Order + ">"}},
 		{Name: fleet.SpendStream, Subjects: []string{fleet.Spend + ">"}, MaxMsgsPerSubject: 1, MaxMsgSize: 32 << 10, AllowMsgTTL: true},
 	} {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"boxwood/launcher/internal/printable"
+	"boxwood/launcher/internal/trust"
 	"boxwood/services/config"
 	"boxwood/services/history"
 )
@@ -88,5 +89,5 @@ func quoted(path string) string {
 	if !strings.ContainsAny(path, " \t'\"\\$`&;|<>()*?[]{}!#") {
 		return path
 	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return trust.Quote(path)
 }
