@@ -18,8 +18,6 @@ import (
 
 func init() { Register("egressd", makeEgressd) }
 
-var egressdReads = networkReads
-
 func makeEgressd(b *Box) (*Daemon, error) {
 	c := b.Config
 	gateway, err := newGatewayAccess(b)
