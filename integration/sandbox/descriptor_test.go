@@ -35,3 +35,13 @@ func TestARedirectedFileCannotBeReopenedForMore(t *testing.T) {
 		})
 	}
 }
+
+func TestAToolIsGivenDescriptorsUpTo255(t *testing.T) {
+	t.Parallel()
+	b := boxtest.New(t, boxtest.PermitAll)
+	s := b.Session("[tool.perl]\ncommand = [\"perl\"]")
+	s.Do(`perl -e 'open F, ">&=255" and print F "given"' 255>last`).Want(0)
+	if past := s.Do(`perl -e 'open F, ">&=256" and print F "given"' 256>past`); b.Read("last") != "given" || b.Exists("past") && b.Read("past") != "" || !strings.Contains(past.Stdout, "must be below 256") {
+		t.Errorf("255 holds %q, and 256 gave %v", b.Read("last"), past)
+	}
+}

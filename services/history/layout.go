@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"boxwood/services/durable"
 )
 
 const (
@@ -72,21 +74,5 @@ func (d Dir) damaged(format string, args ...any) error {
 
 // Replace writes a file of the folder so that a crash leaves either the old content or the new.
 func (d Dir) Replace(name string, content []byte) error {
-	return d.replace(name, func(file *os.File) error {
-		_, err := file.Write(content)
-		return errors.Join(err, file.Sync())
-	})
-}
-
-func (d Dir) replace(name string, write func(*os.File) error) error {
-	draft := d.File(name + ".new")
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	if err = errors.Join(write(file), file.Close()); err != nil {
-		_ = os.Remove(draft) // gives a full disk its space back
-		return err
-	}
-	return os.Rename(draft, d.File(name))
+	return durable.Replace(d.File(name), content)
 }

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"boxwood/services/durable"
+
 	"boxwood/bus"
 	"boxwood/services/chain"
 )
@@ -50,18 +52,28 @@ func (s *Store) SaveSnapshot(key string, seq uint64, state []byte) error {
 		return fmt.Errorf("a snapshot follows record %d, which is not stored", seq)
 	}
 	header := snapshotHeader{chain.Format, key, cursor.Position(), int64(len(state)), crc32.ChecksumIEEE(state)}
-	err = s.dir.replace(snapshotName(key), func(file *os.File) error {
-		if err := json.NewEncoder(file).Encode(header); err != nil {
-			return err
-		}
-		_, err := file.Write(state)
-		return err
-	})
+	err = s.dir.writeSnapshot(header, state)
 	snapshots := s.dir.Snapshots()
 	for _, old := range snapshots[min(len(snapshots), keptSnapshots):] {
 		err = errors.Join(err, os.Remove(s.dir.File(snapshotName(old.Key))))
 	}
 	return err
+}
+
+func (d Dir) writeSnapshot(header snapshotHeader, state []byte) error {
+	path := d.File(snapshotName(header.Key))
+	draft, err := os.OpenFile(path+durable.Pending, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name()) // after a failure, this gives a full disk its space back
+	if err = json.NewEncoder(draft).Encode(header); err == nil {
+		_, err = draft.Write(state)
+	}
+	if err = errors.Join(err, draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
 }
 
 // Snapshots lists those that are stored, the latest first.

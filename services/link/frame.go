@@ -70,8 +70,12 @@ func ReadBytes(stream io.Reader, buffer []byte) ([]byte, error) {
 		return nil, errTooLarge
 	}
 	body := slices.Grow(buffer[:0], int(length))[:length]
-	_, err := io.ReadFull(stream, body)
-	return body, err
+	if _, err := io.ReadFull(stream, body); err == io.EOF {
+		return nil, io.ErrUnexpectedEOF
+	} else if err != nil {
+		return nil, err
+	}
+	return body, nil
 }
 
 // CloseAll closes received files.

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"boxwood/bus"
 	"boxwood/historyd/internal/records"
 	"boxwood/services/chain"
@@ -77,11 +79,14 @@ func (c *collector) write(ctx context.Context, signal records.Signal, text []byt
 		return err
 	}
 	defer response.Body.Close()
-	// The body is not shown, since a collector may echo the credential. Reading it keeps the connection.
-	_, _ = io.CopyN(io.Discard, response.Body, 64<<10)
+	// The body is not shown, since a collector may echo the credential.
+	answer, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status stands without it
 	switch status := response.StatusCode; {
 	case status/100 == 2:
 		c.accepted[signal] = true
+		if rejectsSome(answer) {
+			return errRejected
+		}
 		return nil
 	case status == http.StatusBadRequest, status == http.StatusRequestEntityTooLarge:
 		return errRejected
@@ -92,6 +97,28 @@ func (c *collector) write(ctx context.Context, signal records.Signal, text []byt
 		return nil
 	}
 	return err
+}
+
+// rejectsSome reads partial_success.rejected_*, which is field 1 of field 1 for every signal.
+// OpenTelemetry's own types for the answers would bring gRPC with them.
+func rejectsSome(answer []byte) bool {
+	partial, _ := protowire.ConsumeBytes(firstField(answer, protowire.BytesType))
+	rejected, _ := protowire.ConsumeVarint(firstField(partial, protowire.VarintType))
+	return rejected > 0
+}
+
+// firstField returns a message from the value of its field 1 on, or nil.
+func firstField(message []byte, kind protowire.Type) []byte {
+	for {
+		number, found, size := protowire.ConsumeField(message)
+		if size < 0 {
+			return nil
+		}
+		if number == 1 && found == kind {
+			return message[protowire.SizeTag(1):]
+		}
+		message = message[size:]
+	}
 }
 
 // commit lets a collector lack the path of one signal, as one for traces alone does, but not of all.
