@@ -13,6 +13,7 @@ func BenchmarkShellCommand(b *testing.B) {
 		{"true", "true"},
 		{"pipeline", "echo a b c | tr ' ' '\\n' | sort -r | head -1"},
 		{"hundred-builtins", "for i in {1..100}; do echo $i; done"},
+		{"arrays-and-patterns", `for ((i = 1000; i > 0; i--)); do a[i]=src/f$i.go; [[ ${a[i]##*/} =~ ^f([0-9]+) ]] && s+=${BASH_REMATCH[1]}; done`},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			d := newDriven(b)

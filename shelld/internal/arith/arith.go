@@ -24,8 +24,10 @@ func Eval[Place any](text string, vars Variables[Place]) (int64, error) {
 }
 
 func eval[Place any](text string, vars Variables[Place], depth int) (int64, error) {
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil && text[0] > '0' {
-		return n, nil
+	if text != "" && text[0] > '0' && text[0] <= '9' {
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return n, nil
+		}
 	}
 	p := parser[Place]{text: text, vars: vars, depth: depth}
 	if p.skipSpace(); p.at == len(text) {
@@ -65,7 +67,7 @@ func (p *parser[Place]) abort(err error) {
 func (p *parser[Place]) live() bool { return p.skipping == 0 && p.err == nil }
 
 func (p *parser[Place]) skipSpace() {
-	for p.at < len(p.text) && strings.IndexByte(" \t\r\n", p.text[p.at]) >= 0 {
+	for p.at < len(p.text) && isSpace(p.text[p.at]) {
 		p.at++
 	}
 }

@@ -13,7 +13,7 @@ var operators = []struct {
 
 func operatorAt(text string) (op string, precedence int) {
 	for _, op := range operators {
-		if strings.HasPrefix(text, op.text) {
+		if text != "" && text[0] == op.text[0] && strings.HasPrefix(text, op.text) {
 			return op.text, op.precedence
 		}
 	}

@@ -7,6 +7,10 @@ import (
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
+func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
+
+func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c == '_' }
+
 // digitValue gives -1 for a byte that is a digit in no base.
 func digitValue(c byte, base int64) int64 {
 	const digits = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ@_"
@@ -47,7 +51,7 @@ func number(text string) (n int64, problem string) {
 // ReferenceLength measures the `name` or `name[subscript]` that starts text.
 func ReferenceLength(text string) int {
 	name := 0
-	for name < len(text) && text[name] != '@' && digitValue(text[name], 64) >= 0 && !isDigit(text[0]) {
+	for name < len(text) && (isLetter(text[name]) || name > 0 && isDigit(text[name])) {
 		name++
 	}
 	if name == 0 || !strings.HasPrefix(text[name:], "[") {

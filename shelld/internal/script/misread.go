@@ -67,6 +67,9 @@ func insert(text string, offsets []int, shift int, piece string) string {
 // misreadDocument finds the first here-document that the parser has given the wrong
 // text. It returns a respelling, or else the error and the statements before it.
 func misreadDocument(text string, statements []*syntax.Stmt) (respelled string, sound int, problem *Error) {
+	if !strings.Contains(text, "<<") {
+		return "", len(statements), nil
+	}
 	var opener syntax.Pos
 	follows := func(node syntax.Node) bool { return node.Pos().Line() == opener.Line() && node.Pos().After(opener) }
 	for ; sound < len(statements); sound++ {

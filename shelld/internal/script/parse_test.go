@@ -40,7 +40,8 @@ func TestAScriptParsesTheSameLineByLine(t *testing.T) {
 
 func TestWhatCannotBeReadAsBashDoesIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"cat <<EOF | (\ntouch ran\nEOF\ncat )":                              "use { }",
+		"m+=([k]+=z)":                          "must be followed by",
+		"cat <<EOF | (\ntouch ran\nEOF\ncat )": "use { }",
 		strings.Repeat(": ' #' \\\n", 8) + "#" + strings.Repeat("x", 4<<20): "too many unusual constructs",
 	} {
 		if lines, err := script.Parse(text, true); len(lines) > 0 || err == nil || !strings.Contains(err.Text, want) {

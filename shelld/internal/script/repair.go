@@ -106,7 +106,8 @@ func quoteArithmetic(text string, err *Error) string {
 
 func quoteSubscript(text string, err *Error) string {
 	start, end, ok := enclosing(text, err, "[", ']')
-	if !ok || start == end || start < 2 || strings.ContainsAny(text[start:end], "\"'\\\n") {
+	if !ok || start == end || start < 2 || strings.HasPrefix(text[end:], "]+=") && strings.Contains(err.Text, "[x]") ||
+		strings.ContainsAny(text[start:end], "\"'\\\n") {
 		return ""
 	}
 	if syntax.ValidName("_"+text[start-2:start-1]) || strings.HasPrefix(text[end:], "]=") {

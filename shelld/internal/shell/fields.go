@@ -106,18 +106,20 @@ func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
 
 // addList adds $@ or $*, or an array's elements.
 func (f *fields) addList(items []string, star, quoted bool) {
-	if !f.splits || star && quoted {
-		separator := " "
-		if star {
-			separators := f.s.separators()
-			_, size := utf8.DecodeRuneInString(separators)
-			separator = separators[:size]
+	separators := f.s.separators()
+	_, size := utf8.DecodeRuneInString(separators)
+	separator := separators[:size]
+	// Under IFS=: an empty item is a field too.
+	resplits := f.splits && !quoted && separator != "" && !isBlank(separator[0])
+	if !f.splits || star && quoted || resplits {
+		if !star && !resplits {
+			separator = " "
 		}
 		for i, item := range items {
 			if i > 0 {
-				f.add(separator, quoted)
+				f.addExpansion(separator, quoted)
 			}
-			f.add(item, quoted)
+			f.addExpansion(item, quoted)
 		}
 		return
 	}

@@ -140,3 +140,5 @@ echo a;echo b&&echo c||echo d;{ echo e;};(echo f);if true;then echo g;fi;for i i
 f() { return 256; }; f; echo $?; f() { return -1; }; f; echo $?; f() { false; return; }; f; echo $?; f() { for i in 1 2; do while :; do return 4; done; done; }; f; echo $?; f() { echo a | { return 5; }; echo $?; (return 6); echo $?; }; f; for i in 1 2; do for j in 1 2; do continue 2; done; echo no; done; for i in 1; do (break) 2>/dev/null; echo in; done; fib() { (($1 < 2)) && echo $1 || echo $(( $(fib $(($1-1))) + $(fib $(($1-2))) )); }; fib 6
 #### umask-things
 umask 077; : > a; mkdir d; (umask 022; touch b); stat -c %a a d b; umask
+#### empty-items-under-a-separator
+IFS=:; set -- a '' b: ''; l=('' c '' d); printf '[%s]' $* x$@y ${l[@]} "${l[*]}" "$@"; v=$@ w=$*; echo "$v $w"; set --; printf '[%s]' $@ "$@" k$*

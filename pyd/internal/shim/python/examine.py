@@ -11,7 +11,7 @@ from os import fspath
 from posixpath import abspath, dirname, join, normpath
 
 from .patching import native, system_call
-from .paths import State, absolute, ask, decode, directory_of, failure, is_native, natively, own_descriptor
+from .paths import State, absolute, ask, decode, directory_of, encode, failure, is_native, natively, own_descriptor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -115,14 +115,18 @@ def fchdir(fd: Any) -> None:
     chdir(fd if isinstance(fd, int) else fd.fileno())
 
 
-def entries(path: Any) -> list[tuple[bytes, int, int]]:
-    """Gives each entry's name, type and inode."""
+def entries(path: Any) -> list[Any]:
+    """Gives each entry's name, as the path is spelled, and its type and inode, which int reads."""
     full = absolute(path)
     if is_native(full):
-        with natively(path, native.scandir, full) as found:
-            return [(e.name, kinds.S_IFLNK if e.is_symlink() else kinds.S_IFDIR if e.is_dir() else kinds.S_IFREG, e.inode()) for e in found]
+        with natively(path, native.scandir, full if isinstance(path, bytes) else decode(full)) as found:
+            return [field for e in found for field in (e.name, kind_of(e), e.inode())]
     fields = ask(path, b"list", full)
-    return list(zip(fields[0::3], map(int, fields[1::3]), map(int, fields[2::3])))
+    return fields if isinstance(path, bytes) or not fields else decode(b"\0".join(fields)).split("\0")
+
+
+def kind_of(entry: Any) -> int:
+    return kinds.S_IFLNK if entry.is_symlink() else kinds.S_IFDIR if entry.is_dir() else kinds.S_IFREG
 
 
 def given(path: Any) -> Any:
@@ -135,18 +139,18 @@ def listdir(path: Any = None) -> list[Any]:
     full = absolute(path)
     if is_native(full):
         return natively(path, native.listdir, full if isinstance(path, bytes) else decode(full))
-    return [decode(name, path) for name, _, _ in entries(path)]
+    return entries(path)[0::3]
 
 
 class DirEntry:
     __module__ = "posix"
-    __slots__ = ("name", "path", "_full", "_kind", "_inode", "_stats")
+    __slots__ = ("name", "path", "_folder", "_kind", "_inode", "_stats")
     __class_getitem__ = classmethod(type(list[int]))  # type: ignore[var-annotated]
 
-    def __init__(self, prefix: Any, full: bytes, name: bytes, kind: int, inode: int) -> None:
-        self.name = decode(name, prefix)
-        self.path = prefix + self.name
-        self._full = full + b"/" + name
+    def __init__(self, prefix: Any, folder: bytes, name: Any, kind: int, inode: Any) -> None:
+        self.name = name
+        self.path = prefix + name
+        self._folder = folder
         self._kind = kind
         self._inode = inode
         self._stats: dict[bool, os.stat_result] = {}
@@ -154,11 +158,11 @@ class DirEntry:
     def stat(self, *, follow_symlinks: bool = True) -> os.stat_result:
         follow = follow_symlinks and self.is_symlink()
         if follow not in self._stats:
-            self._stats[follow] = natively(self.path, stat_call, self._full, follow_symlinks=follow)
+            self._stats[follow] = natively(self.path, stat_call, self._folder + b"/" + encode(self.name), follow_symlinks=follow)
         return self._stats[follow]
 
     def _is(self, kind: int, follow: bool) -> bool:
-        if not (follow and self.is_symlink()):
+        if self._kind != kinds.S_IFLNK or not follow:
             return self._kind == kind
         try:
             return kinds.S_IFMT(self.stat().st_mode) == kind
@@ -178,7 +182,7 @@ class DirEntry:
         return False
 
     def inode(self) -> int:
-        return self._inode
+        return int(self._inode)
 
     def __fspath__(self) -> Any:
         return self.path
@@ -212,7 +216,8 @@ def scandir(path: Any = None) -> ScandirIterator:
     path = given(path)
     full = absolute(path)
     prefix = "" if isinstance(path, int) else join(path, path[:0])
-    return ScandirIterator([DirEntry(prefix, full, *entry) for entry in entries(path)])
+    fields = iter(entries(path))
+    return ScandirIterator([DirEntry(prefix, full, name, int(kind), inode) for name, kind, inode in zip(fields, fields, fields)])
 
 
 stat_call = os.stat
