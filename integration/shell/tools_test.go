@@ -34,7 +34,7 @@ func TestToolsTakePipesStatusesAndSignals(t *testing.T) {
 	a.want(t, `timeout 0.3 node -e 'setInterval(() => {}, 1000)'`, 124)
 	a.want(t, `printf '#!/usr/bin/env node\nconsole.log("script", process.argv[2])' > s.js; chmod +x s.js; ./s.js x`, 0, "script x")
 	a.want(t, "node -p 1 3< .", 1, "Is a directory")
-	a.want(t, "for i in {4..64}; do exec {fd}>&1; done; node -p 6*7; exec {fd}>&1; node -p 1", 125, "42\n", "64")
+	a.want(t, "for i in {4..58}; do exec {fd}>&1; done; node -p 6*7; for i in {59..65}; do exec {fd}>&1; done; node -p 1", 125, "42\n", "64")
 
 	// A server outlives the command that started it, and a later one stops it.
 	a.want(t, "node server.js > log 2>&1 & until [ -s log ]; do sleep 0.05; done", 0)

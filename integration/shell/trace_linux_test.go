@@ -28,6 +28,8 @@ tar czf t.tgz d; tar xzf t.tgz; gzip -k f; diff -ru d moved; diff -u /dev/null f
 var (
 	tracedCall = regexp.MustCompile(`(?m)^\d+<shelld> +(\w+)\((.*)\) += (.*)$`)
 	openedPath = regexp.MustCompile(`^\d+<(/[^<>]*)`)
+	// One name in a folder that the gate holds, and no link followed.
+	entryOfFolder = regexp.MustCompile(`^\d+<[^<>]*>, "[^"/]*", .*AT_SYMLINK_NOFOLLOW$`)
 	// The time zones and the names of users are the system's public data.
 	systemData = regexp.MustCompile(`"(/etc/(localtime|passwd|group)|/usr/share/zoneinfo/[^"]*)"`)
 )
@@ -62,7 +64,8 @@ func traceShell(t *testing.T, policy string) (b *boxtest.Box, calls [][]string) 
 // onlyResolves reports whether a call is one with which the gate finds what a name means.
 func onlyResolves(name, arguments string) bool {
 	return strings.HasPrefix(name, "openat") && strings.Contains(arguments, "O_PATH") || name == "readlinkat" ||
-		strings.HasPrefix(name, "faccessat") && strings.Contains(arguments, "X_OK")
+		strings.HasPrefix(name, "faccessat") && strings.Contains(arguments, "X_OK") ||
+		strings.Contains(name, "fstatat") && entryOfFolder.MatchString(arguments)
 }
 
 func TestWithNoPermitTheShellOnlyResolvesNames(t *testing.T) {

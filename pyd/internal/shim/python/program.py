@@ -35,7 +35,7 @@ def find_spec(self: Any, name: str, target: Any = None) -> Any:
     listed = vars(self).get("_stems")
     if name in STANDARD and listed is not None and name not in listed and self._path_mtime != -1:
         return None
-    spec = _find_spec(self, name, target)
+    spec: Any = _find_spec(self, name, target)
     plain = spec is not None and type(spec.loader) is importing.SourceFileLoader and not spec.submodule_search_locations
     if plain and "__pycache__" not in self._path_cache and sys.dont_write_bytecode and sys.pycache_prefix is None:
         spec.loader.path_stats = skip_compiled_copy
