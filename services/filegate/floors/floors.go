@@ -3,7 +3,7 @@ package floors
 
 // Credentials hold keys, tokens or passwords. They can be neither read nor changed.
 var Credentials = []string{
-	".ssh", ".gnupg", ".netrc", ".password-store", ".pki", ".vault-token", ".pgpass", ".my.cnf",
+	".config/boxwood", ".ssh", ".gnupg", ".netrc", ".password-store", ".pki", ".vault-token", ".pgpass", ".my.cnf",
 	".aws", ".azure", ".config/gcloud", ".oci", ".kube", ".docker/config.json", ".config/containers/auth.json",
 	".terraform.d/credentials.tfrc.json", ".config/op", ".config/sops/age", ".config/rclone",
 	".git-credentials", ".config/git/credentials", ".config/gh", ".config/glab-cli", ".config/hub",
