@@ -44,6 +44,8 @@ func TestCurl(t *testing.T) {
 		status     int
 	}{
 		{"/a?b=c", "GET /a?b=c type= auth= x=[] body=", 0},
+		{"/a/./b/../c%2Fd", "GET /a/c%2Fd type", 0},
+		{"--path-as-is -I /a/../c", "Location: /c\r\n", 0},
 		{"-d a=1 -d @f.txt /", "POST / type=application/x-www-form-urlencoded auth= x=[] body=a=1&ab", 0},
 		{"-XPATCH -HContent-Type:t -HX:1 -HX:2 --data-binary @f.txt /", "PATCH / type=t auth= x=[1 2] body=a\nb\n", 0},
 		{"--json @- /", "type=application/json auth= x=[] body=stdin", 0},

@@ -21,14 +21,15 @@ import (
 // A folder runs utilities with no shell: they can start no command, and reach nothing outside it.
 type folder struct {
 	testing.TB
-	dir    string
-	policy *gatetest.Policy
-	gate   *filegate.Gate
-	locale string
+	dir       string
+	policy    *gatetest.Policy
+	gate      *filegate.Gate
+	locale    string
+	transport *http.Transport
 }
 
 func newFolder(t testing.TB) *folder {
-	f := &folder{TB: t, locale: "C"}
+	f := &folder{TB: t, locale: "C", transport: &http.Transport{DisableCompression: true}}
 	f.dir, _ = gatetest.New(t, "/").Realpath(t.TempDir(), true)
 	f.policy = &gatetest.Policy{Forbid: func(act vocabulary.Act) bool { return !strings.HasPrefix(act.Input.Path+"/", f.dir+"/") }}
 	f.gate = gatetest.With(t, f.dir, f.policy)
@@ -83,7 +84,7 @@ func (f *folder) Open(name string, flag int, perm fs.FileMode) (command.Stream, 
 func (*folder) Device(string) (fs.FileInfo, bool)      { return nil, false }
 func (*folder) Run(context.Context, command.Child) int { return 127 }
 func (*folder) LookPath(string) []string               { return nil }
-func (*folder) Transport() *http.Transport             { return &http.Transport{DisableCompression: true} }
+func (f *folder) Transport() *http.Transport           { return f.transport }
 
 type pipe struct {
 	ctx context.Context

@@ -3,6 +3,7 @@ package utility_test
 import (
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 
 func TestWhatPassesALimitIsRefusedByName(t *testing.T) {
 	f := newFolder(t)
+	f.write("empty", "")
 	for _, c := range []struct {
 		input io.Reader
 		args  []string
@@ -34,6 +36,19 @@ func TestWhatPassesALimitIsRefusedByName(t *testing.T) {
 		{nil, []string{"grep", "-E", "((a{999}){999}){999}"}, "too big"},
 		{nil, []string{"grep", "-E", strings.Repeat("(", 501)}, "too big"},
 		{repeated("a", 200), []string{"grep", "-E", `^(a*)*(a*)*\1\2(b)?\3`}, "too much backtracking"},
+		{repeated("\n", 8<<20+1), []string{"diff", "-", "empty"}, "the index of a file's lines is larger"},
+		{repeated("a ", 2*(4<<20+1)), []string{"fmt"}, "a paragraph is larger"},
+		{repeated("a", gnu.MaxHeld+1), []string{"tail", "-n1"}, "the end of the input is larger"},
+		{repeated("a ", 2*(8<<20+1)), []string{"awk", "{ print NF }"}, "limit of 8388608"},
+		{nil, []string{"awk", `BEGIN { for (i = 0; i <= 1024; i++) getline <("." (slashes = slashes "/") "empty") }`}, "limit of 1024"},
+		{strings.NewReader("scale = 20001; 1 / 3"), []string{"bc"}, "from 0 to 20000"},
+		{strings.NewReader(strings.Repeat("1", 20001)), []string{"bc"}, "limit of 20000 digits"},
+		{strings.NewReader(strings.Repeat("(", 1001)), []string{"bc"}, "nested too deeply"},
+		{nil, append([]string{"expr"}, slices.Repeat([]string{"("}, 1001)...), "nested too deeply"},
+		{nil, append(append([]string{"find"}, slices.Repeat([]string{"!"}, 501)...), "-true"), "nested deeper than the limit of 500"},
+		{nil, []string{"xxd", "-c65537"}, "limit of 65536"},
+		{nil, []string{"od", "-w65538"}, "limit of 65536"},
+		{nil, []string{"fmt", "-w2501"}, "width 2500"},
 		{repeated("a", 128<<10), []string{"xargs"}, "argument line too long"},
 	} {
 		if r := f.stream(t.Context(), c.input, io.Discard, c.args...); r.status == 0 || !strings.Contains(r.stderr, c.want) {
@@ -63,5 +78,23 @@ func TestAFileTooLargeToHoldIsEditedThroughAnother(t *testing.T) {
 	r := f.run("", "sed", "-i", "s/^/>/", "f")
 	if r.status != 0 || f.read("f") != strings.Repeat(">"+line+"\n", 33) || f.run("", "ls", "-A").stdout != "f\n" {
 		t.Errorf("got %+v", r)
+	}
+}
+
+// A loop that copied its value at each turn would allocate gigabytes.
+func TestLoopsThatAddToAValueDoNotCopyIt(t *testing.T) {
+	f := newFolder(t)
+	for _, c := range [][]string{
+		{"200000 100000\n", "awk", `BEGIN { for (i = 0; i < 20000; i++) { a = a "0123456789"; b = b "01234" }; print length(a), length(b) }`},
+		{"200000\n", "jq", "-n", `reduce range(20000) as $i (""; . + "0123456789") | length`},
+		{"199990000\n", "jq", "-n", `reduce range(20000) as $i ({}; .["k\($i % 2)"] += [$i]) | flatten | add`},
+		{"799980000\n", "jq", "-n", `reduce range(40000) as $i ({}; .["k\($i)"] = $i) | add`},
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		f.want(c[0], "", c[1:]...)
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 200<<20 {
+			t.Errorf("%s allocated %d MiB", c[1:], (after.TotalAlloc-before.TotalAlloc)>>20)
+		}
 	}
 }

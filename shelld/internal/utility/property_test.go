@@ -107,3 +107,25 @@ func TestJqKeepsLongIntegersAndSkipsAByteOrderMark(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 }
+
+// sort -c compares lines outright, where sort goes by ranks.
+func TestSortAgreesWithItsOwnCheck(t *testing.T) {
+	t.Parallel()
+	f, random := newFolder(t), rand.New(rand.NewPCG(5, 6))
+	parts := []string{"", "-", "0", "1", "9", ".", ".00001", "K", "M", "e3", "inf", "nan", "jan", "FEB", "a", "A", "\x00", "sameprefix", "99999999999999", " "}
+	var lines []string
+	for range 3000 {
+		line := ""
+		for range random.IntN(6) {
+			line += parts[random.IntN(len(parts))]
+		}
+		lines = append(lines, line+"\n")
+	}
+	for _, options := range []string{"-r", "-f", "-n", "-hr", "-g", "-Ms", "-V", "-k2,2n -k1,1r", "-d -t. -k2"} {
+		args := strings.Fields("sort " + options)
+		sorted := f.run(strings.Join(lines, ""), args...).stdout
+		if r := f.run(sorted, append(args, "-c")...); r.status != 0 || !slices.Equal(slices.Sorted(strings.Lines(sorted)), slices.Sorted(slices.Values(lines))) {
+			t.Errorf("sort %s: %+v", options, r)
+		}
+	}
+}

@@ -32,7 +32,9 @@ var Table = map[string]command.Utility{
 	"basename":  added(files.Basename),
 	"bc":        added(calculate.Bc),
 	"cat":       inBox(text.Cat),
+	"chgrp":     added(files.Chgrp),
 	"chmod":     inBox(files.Chmod),
+	"chown":     added(files.Chown),
 	"cksum":     added(encode.Cksum),
 	"cmp":       added(diff.Cmp),
 	"column":    added(text.Column),
@@ -54,9 +56,12 @@ var Table = map[string]command.Utility{
 	"fgrep":     added(grep.With("-F")),
 	"file":      standIn(encode.File),
 	"find":      inBox(find.Find),
+	"flock":     added(system.Flock),
 	"fmt":       standIn(text.Fmt),
 	"fold":      added(text.Fold),
 	"gawk":      added(awk.Awk),
+	"getconf":   standIn(system.Getconf),
+	"getopt":    added(system.Getopt),
 	"grep":      inBox(grep.Grep),
 	"gunzip":    added(archive.Gunzip),
 	"gzip":      added(archive.Gzip),
@@ -112,6 +117,7 @@ var Table = map[string]command.Utility{
 	"tree":      added(files.Tree),
 	"truncate":  added(files.Truncate),
 	"tsort":     added(text.Tsort),
+	"tty":       added(system.Tty),
 	"uname":     added(system.Uname),
 	"unexpand":  added(text.Unexpand),
 	"uniq":      inBox(text.Uniq),
@@ -124,6 +130,7 @@ var Table = map[string]command.Utility{
 	"xxd":       added(encode.Xxd),
 	"yes":       added(text.Yes),
 	"zcat":      added(archive.Zcat),
+	"zgrep":     added(grep.Zgrep),
 }
 
 // inBox enters a utility that Strands Box has too.

@@ -14,3 +14,7 @@ seq 1000 > f; chmod 640 f; touch -d @5000 f; gzip f; ls; stat -c '%a %Y' f.gz; g
 #### more
 exec 2>&1
 mkdir -p s/d o; echo 1 > s/a; echo 2 > s/d/b; tar -C s -czf t.tar.gz .; tar tzf t.tar.gz | sort; tar -xzf t.tar.gz -C o ./d/b; find o -type f; tar cf - s | (cd o; tar xf -); diff -r s o/s; tar czf - s | gunzip | tar t | wc -l; tar --create --file=u.tar --exclude=d s; tar --list --file u.tar; gzip u.tar; tar tf u.tar.gz; tar -caf v.tgz s/a; gzip -t v.tgz; tar cf w.tar s/ --exclude s/a 2>/dev/null; tar cf x.tar --exclude=s/d s/; tar tf x.tar; tar -czvf y.tgz s/a s/d/b; tar -xzvf y.tgz --strip-components 2; cat b; gzip -c s/a > a.gz; gzip -dc < a.gz; gunzip -c a.gz a.gz; tar -cf e.tar -T /dev/null; tar tf e.tar; : | tar t
+#### gzip-over-a-file-keeps-the-inputs-mode
+echo x >f; chmod 600 f; echo old >f.gz; chmod 644 f.gz; gzip -f f; stat -c %a f.gz
+#### tar-without-directories-and-with-a-name-twice
+mkdir -p a/b x; echo 1 >a/b/f; echo 2 >a/b/g; head -c 300000 /dev/zero >a/b/h; touch -d @1000 a/b/*; tar cf t a/b/f a/b/g; echo 3 >a/b/f; touch -d @2000 a/b/f; tar rf t a/b/f a/b/h; tar xf t -C x; cat x/a/b/[fg]; stat -c '%n %s %Y' x/a/b/*

@@ -63,3 +63,6 @@ E
 #### patch-faults
 exec 2>&1
 echo junk | patch; echo $?; printf -- '--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n' | patch -tp1; echo $?; echo a > x; printf -- '--- x\n+++ x\n@@ -1,2 +1,2 @@\n-a\nb\n' | patch 2>&1 | tail -2; patch -i nope; printf -- '--- /dev/null\n+++ ../evil\n@@ -0,0 +1 @@\n+b\n' | patch -tp0 | head -1; ls ..
+#### directory-loop
+exec 2>&1
+mkdir a b; ln -s . a/l; ln -s . b/l; ln -s . a/m; ln -s . b/m; echo 1 >a/f; echo 2 >b/f; diff -r a b; echo $?

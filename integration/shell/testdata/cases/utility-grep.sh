@@ -98,3 +98,5 @@ printf 'a1 b22 c333\nfoo.bar(x)\n  key: "v"\n<a href="u">t</a>\n' > f; for p in 
 #### perl-filter
 exec 2>&1
 printf 'ab12\nAB\n\303\251x\na-b\nfoo]\nKx\n' > f; for p in 'a(?=b)b\d{2}' '(?i)ab$' '[^a-z]x' '\bA|a\-b' '^.{3}$' '[a\]]$' '(?<=a)b|z*B' '(?i:[j-l])x' '\Bb\K1' 'b\d{0}1'; do echo "$p"; grep -P "$p" f; LC_ALL=C.UTF-8 grep -ciP "$p" f; done
+#### pipes-are-opened-in-their-turn
+mkfifo p q; { seq 100000 >p; echo 7 >q; } & grep -cx 7 p q; wait

@@ -33,7 +33,16 @@ type packer struct {
 	writer  *tar.Writer
 	self    fs.FileInfo // the archive
 	links   map[gnu.Identity]string
-	removes []func()
+	waiting []*packing // to be opened together
+	removes []*packing // children first
+}
+
+// A packing is a file on its way into the archive.
+type packing struct {
+	name string
+	info fs.FileInfo
+	gate *filegate.Gate
+	done bool
 }
 
 func (a *archiver) create(appends bool) {
@@ -68,6 +77,7 @@ func (a *archiver) create(appends bool) {
 	for _, m := range a.members {
 		k.addTree(m)
 	}
+	k.flush()
 	a.must(k.writer.Close(), name, "Cannot write")
 	_, _ = sink.Write(make([]byte, (recordSize-written.size%recordSize)%recordSize)) // out ends the utility if it fails
 	if closer, ok := sink.(io.Closer); ok {
@@ -75,7 +85,11 @@ func (a *archiver) create(appends bool) {
 	}
 	out.Flush()
 	for i := 0; i < len(k.removes) && a.Status == 0; i++ {
-		k.removes[i]()
+		if f := k.removes[i]; f.done && f.info.IsDir() {
+			k.check(f.gate.Rmdir(f.name), f.name, "Cannot remove")
+		} else if f.done {
+			k.check(f.gate.Remove(f.name), f.name, "Cannot remove")
+		}
 	}
 }
 
@@ -117,8 +131,10 @@ func (a *archiver) seekEnd(file command.Stream, name string, compressed bool) (e
 }
 
 func (k *packer) addTree(m *member) {
-	defer func(gate *filegate.Gate) { k.Files = gate }(k.Files)
-	k.Files = m.gate
+	if m.gate != k.Files {
+		k.flush()
+		k.Files = m.gate
+	}
 	w := &walk.Walker{Program: k.Program, Keep: func(e *walk.Entry) bool { return !regex.MatchesSuffix(k.excluded, e.Path) }}
 	if !k.options.Has("no-recursion") {
 		w.Ahead = walk.Always
@@ -129,15 +145,17 @@ func (k *packer) addTree(m *member) {
 	w.Fail = func(e *walk.Entry, err error) {
 		k.check(err, e.Path, map[bool]string{true: "Cannot stat", false: "Cannot open"}[e.Name == ""])
 	}
-	packed := map[*walk.Entry]bool{}
+	packed := map[*walk.Entry]*packing{}
 	w.Enter = func(e *walk.Entry) bool {
-		info, err := w.Info(e)
-		packed[e] = k.check(err, e.Path, "Cannot stat") && k.add(e.Path, info)
+		if info, err := w.Info(e); k.check(err, e.Path, "Cannot stat") {
+			packed[e] = &packing{name: e.Path, info: info, gate: m.gate}
+			k.queue(packed[e])
+		}
 		return w.Ahead != nil
 	}
 	w.Leave = func(e *walk.Entry) {
-		if remove := map[bool]func(string) error{true: m.gate.Rmdir, false: m.gate.Remove}[e.Type.IsDir()]; packed[e] && k.options.Has("remove-files") {
-			k.removes = append(k.removes, func() { k.check(remove(e.Path), e.Path, "Cannot remove") })
+		if packed[e] != nil && k.options.Has("remove-files") {
+			k.removes = append(k.removes, packed[e])
 		}
 		delete(packed, e)
 	}
@@ -146,20 +164,46 @@ func (k *packer) addTree(m *member) {
 	}
 }
 
-func (k *packer) add(name string, info fs.FileInfo) bool {
+func (k *packer) queue(f *packing) {
+	if k.waiting = append(k.waiting, f); len(k.waiting) == gnu.BatchSize {
+		k.flush()
+	}
+}
+
+func (k *packer) flush() {
+	gnu.Together(k.waiting, func(files []*packing) {
+		opened := k.Files.OpenEach(gnu.Map(files, func(f *packing) string {
+			if !f.info.Mode().IsRegular() || k.isArchive(f.info) {
+				return ""
+			}
+			return f.name
+		}))
+		defer gnu.CloseEach(opened)
+		for i, f := range files {
+			f.done = k.add(f.name, f.info, opened[i])
+		}
+	})
+	k.waiting = nil
+}
+
+func (k *packer) isArchive(info fs.FileInfo) bool {
+	return k.self != nil && k.self.Mode().IsRegular() && filegate.SameFile(info, k.self)
+}
+
+func (k *packer) add(name string, info fs.FileInfo, opened filegate.Result[*os.File]) bool {
 	h := k.header(name, info)
 	var content *gnu.Input
 	switch identity := gnu.InodeOf(info).Identity; {
 	case h == nil:
 		return false
-	case k.self != nil && k.self.Mode().IsRegular() && filegate.SameFile(info, k.self):
+	case k.isArchive(info):
 		k.Warnf("%s: file is the archive; not dumped", name)
 		return false
 	case k.links[identity] != "":
 		h.Typeflag, h.Linkname, h.Size = tar.TypeLink, k.links[identity], 0
 	case info.Mode().IsRegular():
 		var err error
-		if content, err = k.OpenFile(name); !k.check(err, name, "Cannot open") {
+		if content, err = k.Adopt(name, opened, k.OpenFile); !k.check(err, name, "Cannot open") {
 			return false
 		}
 		defer content.Close()

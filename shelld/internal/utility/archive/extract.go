@@ -6,6 +6,7 @@ import (
 	"compress/bzip2"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -21,7 +22,7 @@ func decompressed(in io.Reader) (io.Reader, error) {
 	switch magic, _ := source.Peek(10); {
 	case len(magic) == 0: // as when the download before it in a pipeline has failed
 		return nil, io.ErrUnexpectedEOF
-	case isGzip(source):
+	case gnu.IsGzip(source):
 		return gzip.NewReader(source)
 	case strings.HasPrefix(string(magic), "BZh") && strings.HasSuffix(string(magic), "1AY&SY"):
 		return bzip2.NewReader(source), nil
@@ -61,6 +62,7 @@ func (a *archiver) read(lists bool) {
 	if errors.Is(err, io.EOF) { // the rest holds the checksum of a compressed archive
 		_, err = io.Copy(io.Discard, source)
 	}
+	u.flush()
 	a.must(in.Err, name, "Cannot read")
 	switch {
 	case err == nil || errors.Is(err, gzip.ErrHeader) && count > 1:
@@ -78,19 +80,30 @@ func (a *archiver) read(lists bool) {
 
 // selector returns a function that says whether an entry is wanted, and moves to its -C.
 func (a *archiver) selector() func(name string) bool {
-	patterns := make([]*regex.Regexp, len(a.members))
-	for i := 0; i < len(patterns) && a.options.Has("wildcards"); i++ {
-		patterns[i] = globWithChildren(a.Program, a.members[i].name)
+	named, patterns := map[string][]int{}, map[int]*regex.Regexp{}
+	for i, m := range a.members {
+		name := strings.TrimSuffix(m.name, "/") + "/"
+		if named[name] = append(named[name], i); a.options.Has("wildcards") && strings.ContainsAny(name, `*?[\`) {
+			patterns[i] = globWithChildren(a.Program, m.name)
+		}
 	}
 	return func(name string) bool {
 		name, a.Files = strings.TrimSuffix(name, "/"), a.gate
-		wanted := len(a.members) == 0
-		for i, m := range a.members {
-			if strings.HasPrefix(name+"/", strings.TrimSuffix(m.name, "/")+"/") || patterns[i] != nil && patterns[i].MatchString(name) {
-				wanted, m.found, a.Files = true, true, m.gate
+		var matches []int
+		for slashed, end := name+"/", 0; end < len(slashed) && len(named) > 0; {
+			end += strings.IndexByte(slashed[end:], '/') + 1
+			matches = append(matches, named[slashed[:end]]...)
+		}
+		for i, pattern := range patterns {
+			if pattern.MatchString(name) {
+				matches = append(matches, i)
 			}
 		}
-		return wanted && !regex.MatchesSuffix(a.excluded, name)
+		slices.Sort(matches)
+		for _, i := range matches {
+			a.members[i].found, a.Files = true, a.members[i].gate
+		}
+		return (len(a.members) == 0 || len(matches) > 0) && !regex.MatchesSuffix(a.excluded, name)
 	}
 }
 

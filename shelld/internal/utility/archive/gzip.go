@@ -145,7 +145,8 @@ func (z *zipper) stream(in *gnu.Input, info fs.FileInfo) {
 
 // replace removes the input only when its output is complete.
 func (z *zipper) replace(in *gnu.Input, info fs.FileInfo, name string) {
-	if _, err := z.Files.Lstat(name); err == nil && !z.options.Has("f") {
+	old, err := z.Files.Lstat(name)
+	if err == nil && !z.options.Has("f") {
 		z.warnf("%s already exists;\tnot overwritten", name)
 		return
 	}
@@ -155,7 +156,13 @@ func (z *zipper) replace(in *gnu.Input, info fs.FileInfo, name string) {
 	if !ok {
 		return
 	}
-	err := draft.Commit()
+	// The draft may be written into the old file, which must not show a private input to more users.
+	if err = nil; old != nil && old.Mode().IsRegular() && old.Mode() != info.Mode() {
+		err = z.Files.Chmod(name, info.Mode())
+	}
+	if err == nil {
+		err = draft.Commit()
+	}
 	if err == nil {
 		err = z.Files.Chtimes(name, gnu.InodeOf(info).Accessed, info.ModTime())
 	}
@@ -214,14 +221,9 @@ func (z *zipper) convert(in *gnu.Input, info fs.FileInfo, out io.Writer) (packed
 	return packed, plain, err == nil
 }
 
-func isGzip(source *bufio.Reader) bool {
-	magic, _ := source.Peek(2)
-	return string(magic) == "\x1f\x8b"
-}
-
 func (z *zipper) expand(source *bufio.Reader, out io.Writer) (header gzip.Header, size int64, err error) {
 	switch {
-	case isGzip(source):
+	case gnu.IsGzip(source):
 	case z.options.Has("f") && z.options.Has("c"):
 		size, err = io.Copy(out, source)
 		return header, size, err

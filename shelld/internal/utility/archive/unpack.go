@@ -2,6 +2,7 @@ package archive
 
 import (
 	"archive/tar"
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"boxwood/services/filegate"
 	"boxwood/shelld/internal/utility/gnu"
 )
 
@@ -26,9 +28,14 @@ type unpacker struct {
 	// directories then get their modes and times.
 	links, dirs []func()
 	made        map[string]bool // the symbolic links
+	// Small files wait, with their content, to be made together.
+	waiting []smallFile
+	gate    *filegate.Gate // of those
+	held    int
 }
 
 func (u *unpacker) finish() {
+	u.flush()
 	slices.Reverse(u.dirs)
 	for _, step := range append(u.links, u.dirs...) {
 		step()
@@ -47,7 +54,15 @@ func (u *unpacker) unpack(h *tar.Header, content io.Reader) {
 	}
 	u.CheckAlive()
 	u.Hold(512*(len(u.links)+len(u.dirs)), "the list of directories and links")
-	switch h.Typeflag {
+	if !slices.Contains([]byte{tar.TypeDir, tar.TypeSymlink, tar.TypeLink, tar.TypeFifo, tar.TypeChar, tar.TypeBlock}, h.Typeflag) {
+		start, err := io.ReadAll(io.LimitReader(content, maxSmall+1))
+		if err == nil && len(start) <= maxSmall {
+			u.queue(smallFile{name, mode, h.ModTime, start})
+			return
+		}
+		content = io.MultiReader(bytes.NewReader(start), content) // which gives the failure again
+	}
+	switch u.flush(); h.Typeflag {
 	case tar.TypeDir:
 		if u.report(u.makeDir(name, mode), name, "Cannot mkdir") {
 			u.dirs = append(u.dirs, func() {
@@ -62,16 +77,16 @@ func (u *unpacker) unpack(h *tar.Header, content io.Reader) {
 				u.report(syscall.ENOTDIR, name, "Cannot create symlink")
 				return
 			}
-			stamp(u.make(name, "Cannot create symlink to "+u.Cite(h.Linkname), func(name string) error { return gate.Symlink(h.Linkname, name) }, nil))
+			stamp(u.make(name, "Cannot create symlink to "+u.Cite(h.Linkname), func(name string) error { return gate.Symlink(h.Linkname, name) }))
 		})
 	case tar.TypeLink:
-		u.make(name, "Cannot hard link to "+u.Cite(h.Linkname), func(name string) error { return gate.Link(h.Linkname, name) }, nil)
+		u.make(name, "Cannot hard link to "+u.Cite(h.Linkname), func(name string) error { return gate.Link(h.Linkname, name) })
 	case tar.TypeFifo:
-		stamp(u.make(name, "Cannot mkfifo", func(name string) error { return gate.WithUmask(0).Mkfifo(name, mode) }, nil))
+		stamp(u.make(name, "Cannot mkfifo", func(name string) error { return gate.WithUmask(0).Mkfifo(name, mode) }))
 	case tar.TypeChar, tar.TypeBlock:
 		u.report(syscall.EPERM, name, "Cannot mknod")
 	default:
-		stamp(u.make(name, "Cannot open", func(name string) error { return u.write(name, mode, content) }, func() error { return u.overwrite(name, mode, content) }))
+		stamp(u.makeFile(name, mode, content, u.write(name, mode, content)))
 	}
 }
 
@@ -91,12 +106,13 @@ func (u *unpacker) makeDir(name string, mode fs.FileMode) error {
 	if u.IsDir(name) {
 		return nil
 	}
-	return u.withParents(name, func(name string) error { return u.Files.WithUmask(0).Mkdir(name, mode|0o700) })
+	create := func(name string) error { return u.Files.WithUmask(0).Mkdir(name, mode|0o700) }
+	return u.withParents(name, create, create(name))
 }
 
-func (u *unpacker) withParents(name string, create func(string) error) error {
-	err := create(name)
-	if errors.Is(err, fs.ErrNotExist) && !u.IsDir(gnu.Dir(name)) {
+// withParents tries again, if the first attempt to create an entry failed for want of its directory.
+func (u *unpacker) withParents(name string, create func(string) error, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
 		if err = u.Files.MkdirAll(gnu.Dir(name), 0o777); err == nil {
 			err = create(name)
 		}
@@ -104,26 +120,40 @@ func (u *unpacker) withParents(name string, create func(string) error) error {
 	return err
 }
 
-// make creates an entry, and reports whether it did. What is in its way is
-// overwritten if there is a way to, and otherwise replaced.
-func (u *unpacker) make(name, what string, create func(string) error, overwrite func() error) bool {
-	err := u.withParents(name, create)
+// make creates an entry in place of whatever is in its way, and reports whether it did.
+func (u *unpacker) make(name, what string, create func(string) error) bool {
+	return u.complete(name, what, u.withParents(name, create, create(name)), func() error {
+		if err := u.Files.Remove(name); err != nil {
+			return err
+		}
+		return create(name)
+	})
+}
+
+// makeFile is make for a regular file, after a first attempt that ended in err.
+func (u *unpacker) makeFile(name string, mode fs.FileMode, content io.Reader, err error) bool {
+	err = u.withParents(name, func(name string) error { return u.write(name, mode, content) }, err)
+	return u.complete(name, "Cannot open", err, func() error { return u.overwrite(name, mode, content) })
+}
+
+func (u *unpacker) complete(name, what string, err error, replace func() error) bool {
 	switch {
 	case !errors.Is(err, fs.ErrExist) || u.options.Has("k"):
 	case u.options.Has("skip-old-files"):
 		return false
-	case overwrite != nil:
-		err = overwrite()
 	default:
-		if err = u.Files.Remove(name); err == nil {
-			err = create(name)
-		}
+		err = replace()
 	}
 	return u.report(err, name, what)
 }
 
 func (u *unpacker) write(name string, mode fs.FileMode, content io.Reader) error {
 	file, err := u.Files.WithUmask(0).OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	return fill(file, err, content)
+}
+
+// fill writes and closes a file, unless opening it failed.
+func fill(file *os.File, err error, content io.Reader) error {
 	if err != nil {
 		return err
 	}

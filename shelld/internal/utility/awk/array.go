@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"boxwood/shelld/internal/utility/gnu"
 )
 
 const maxElements = 8 << 20
@@ -55,17 +57,30 @@ func (a *awk) fill(in *array, values []value) {
 
 // keys lists an array's indices in an order such as "@val_num_desc", or as gawk happens to.
 func (a *awk) keys(in *array, order string) []string {
-	keys := slices.Collect(maps.Keys(in.elements))
 	if order == "" || order == "@unsorted" {
-		slices.SortFunc(keys, func(x, y string) int { return in.elements[x].serial - in.elements[y].serial })
-		return customaryOrder(keys)
+		return customaryOrder(in.byAge())
 	}
+	keys := slices.Collect(maps.Keys(in.elements))
 	by := a.ordering(in, strings.TrimSuffix(strings.TrimSuffix(order, "_asc"), "_desc"))
 	slices.SortFunc(keys, func(x, y string) int { return cmp.Or(by(x, y), strings.Compare(x, y)) })
 	if strings.HasSuffix(order, "_desc") {
 		slices.Reverse(keys)
 	}
 	return keys
+}
+
+// byAge lists the indices in the order in which they were added.
+func (in *array) byAge() []string {
+	type aged struct {
+		key    string
+		serial int
+	}
+	all := make([]aged, 0, len(in.elements))
+	for key, e := range in.elements {
+		all = append(all, aged{key, e.serial})
+	}
+	slices.SortFunc(all, func(x, y aged) int { return x.serial - y.serial })
+	return gnu.Map(all, func(e aged) string { return e.key })
 }
 
 func (a *awk) ordering(in *array, name string) func(x, y string) int {

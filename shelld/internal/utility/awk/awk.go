@@ -29,7 +29,8 @@ type awk struct {
 	returned     value
 	depth, ticks int
 	status       int
-	growing      []byte
+	grower       gnu.Grower[byte]
+	bookmarks    bookmarks
 	regexps      map[string]*regex.Regexp
 	random       rand.PCG
 	seed         float64

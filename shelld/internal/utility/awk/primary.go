@@ -131,7 +131,7 @@ func (p *parser) key(list []expression) func() string {
 
 func (p *parser) regexpLiteral() func() *regex.Regexp {
 	a, source := p.awk, p.delimited('/', "regexp")
-	exact, err := regex.Compile(a.regexOptions(false), source)
+	exact, err := a.Compile(a.regexOptions(false), source)
 	if err != nil {
 		panic(syntaxError("error: " + err.Error() + ": /" + source + "/"))
 	}

@@ -5,18 +5,10 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 
 	"boxwood/shelld/internal/utility/gnu"
 	"boxwood/shelld/internal/utility/regex"
 )
-
-func (a *awk) length(text string) int {
-	if a.UTF8 {
-		return utf8.RuneCountInString(text)
-	}
-	return len(text)
-}
 
 func (a *awk) size(v value) int {
 	if v.array != nil {
@@ -25,43 +17,18 @@ func (a *awk) size(v value) int {
 	return a.length(a.text(v))
 }
 
-// offset returns the size of the first n characters of text.
-func (a *awk) offset(text string, n int) int {
-	if !a.UTF8 {
-		return max(0, min(n, len(text)))
-	}
-	for at := range text {
-		if n--; n < 0 {
-			return at
-		}
-	}
-	return len(text)
-}
-
-// concatenate joins texts. When the first is the last long result, it is extended
-// in place, which makes the common s = s line take linear time. The bytes of a
-// string are never changed: only those after it are written.
 func (a *awk) concatenate(texts []string) string {
 	size := 0
 	for _, text := range texts {
 		size += len(text)
 	}
-	if size < 1024 {
-		return strings.Join(texts, "")
-	}
 	a.Hold(size, "a string")
-	if first := texts[0]; len(first) != len(a.growing) || unsafe.StringData(first) != unsafe.SliceData(a.growing) {
-		a.growing = append(make([]byte, 0, size), first...)
-	}
-	for _, text := range texts[1:] {
-		a.growing = append(a.growing, text...)
-	}
-	return unsafe.String(unsafe.SliceData(a.growing), size)
+	return gnu.Concatenate(&a.grower, texts...)
 }
 
 func (a *awk) substr(args []value) value {
 	text := a.text(args[0])
-	text = text[a.offset(text, args[1].integer()-1):]
+	text = text[a.seek(text, args[1].integer()-1):]
 	if len(args) == 3 {
 		text = text[:a.offset(text, args[2].integer())]
 	}
@@ -95,7 +62,7 @@ func (a *awk) regexp(source string) *regex.Regexp {
 	if re := a.regexps[source]; re != nil && re.IgnoreCase == ignoreCase {
 		return re
 	}
-	re, err := regex.Compile(a.regexOptions(ignoreCase), source)
+	re, err := a.Compile(a.regexOptions(ignoreCase), source)
 	if err != nil {
 		a.fail("invalid regexp: %s: /%s/", err.Error(), source)
 	}

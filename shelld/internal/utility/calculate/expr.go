@@ -125,7 +125,7 @@ func (e *evaluator) chars(text string) []string {
 }
 
 func (e *evaluator) match(text, pattern string) string {
-	re, err := regex.Compile(regex.Options{UTF8: e.UTF8}, pattern)
+	re, err := e.Compile(regex.Options{UTF8: e.UTF8}, pattern)
 	if err != nil {
 		e.Fatalf("%s", err.Error())
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 	_ "time/tzdata" // the sandbox may not hold the system's zones
 
@@ -14,10 +15,26 @@ import (
 	"boxwood/shelld/internal/utility/gnu"
 )
 
-// Zone returns the time zone of a utility's environment.
-func Zone(p *gnu.Program) *time.Location { return zoneNamed(p.Getenv("TZ")) }
+type namedZone struct {
+	name string
+	zone *time.Location
+}
 
-func zoneNamed(name string) *time.Location {
+// lastZone spares a utility that prints many times from reading the zone's file for each.
+var lastZone atomic.Pointer[namedZone]
+
+// Zone returns the time zone of a utility's environment.
+func Zone(p *gnu.Program) *time.Location {
+	name, last := p.Getenv("TZ"), lastZone.Load()
+	if last == nil || last.name != name {
+		last = &namedZone{name, ZoneNamed(name)}
+		lastZone.Store(last)
+	}
+	return last.zone
+}
+
+// ZoneNamed returns the zone that a value of TZ stands for.
+func ZoneNamed(name string) *time.Location {
 	switch name = strings.TrimPrefix(name, ":"); name {
 	case "":
 		return time.Local

@@ -138,7 +138,7 @@ func Parse(text string, now time.Time) (time.Time, bool) {
 	text = strings.TrimSpace(text)
 	if rest, ok := strings.CutPrefix(text, `TZ="`); ok {
 		name, rest, closed := strings.Cut(rest, `"`)
-		t, ok := Parse(rest, now.In(zoneNamed(name)))
+		t, ok := Parse(rest, now.In(ZoneNamed(name)))
 		return t.In(now.Location()), ok && closed
 	}
 	if stamp, ok := strings.CutPrefix(text, "@"); ok {

@@ -21,7 +21,7 @@ const specification = "s|silent S|show-error no-progress-meter L|location max-re
 	"X|request: H|header: d|data|data-ascii: data-raw: data-binary: data-urlencode: json: F|form: form-string: G|get T|upload-file: " +
 	"I|head i|include D|dump-header: f|fail fail-with-body u|user: oauth2-bearer: A|user-agent: e|referer: b|cookie: r|range: " +
 	"m|max-time: connect-timeout: retry: retry-delay: retry-connrefused retry-all-errors w|write-out: v|verbose k|insecure " +
-	"compressed url: N|no-buffer g|globoff progress-bar q|disable proto: tlsv1.2 http1.1 4|ipv4 V"
+	"compressed url: path-as-is N|no-buffer g|globoff progress-bar q|disable proto: tlsv1.2 http1.1 4|ipv4 V"
 
 // A fault is a failure with curl's number for it, which is the exit status.
 type fault struct {

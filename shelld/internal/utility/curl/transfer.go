@@ -86,6 +86,9 @@ func (t *transfer) prepare() (method string, body payload, err error) {
 		t.target.RawQuery = strings.TrimPrefix(t.target.RawQuery+"&"+string(body.data), "&")
 		body = payload{}
 	}
+	if !t.options.Has("path-as-is") {
+		t.target = t.target.ResolveReference(t.target) // which takes . and .. out of the path
+	}
 	if t.target.Path == "" {
 		t.target.Path = "/"
 	}

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +31,7 @@ type differ struct {
 	excluded *regex.Regexp
 	ignored  *regex.Regexp
 	switches string
+	active   [2][]fs.FileInfo // the directories being compared
 }
 
 // An operand is one side of a comparison. Its info is nil if -N stands in for it.
@@ -72,7 +72,7 @@ func Diff(p *gnu.Program) {
 		ignored = append(ignored, map[bool]string{true: "^[[:space:]]*$", false: "^$"}[options.Has("Z", "b", "w")])
 	}
 	var err error
-	if d.ignored, err = regex.Compile(regex.Options{UTF8: p.UTF8}, ignored...); err != nil {
+	if d.ignored, err = p.Compile(regex.Options{UTF8: p.UTF8}, ignored...); err != nil {
 		p.Fatalf("%s", err.Error())
 	}
 	for _, arg := range p.Args[1:] {
@@ -148,37 +148,8 @@ func kindName(info fs.FileInfo) string {
 	return gnu.Describe(info)
 }
 
-func (d *differ) compareDirs(dirs [2]operand, depth int) {
-	sides := map[string][]int{}
-	for side, dir := range dirs {
-		if dir.info == nil {
-			continue
-		}
-		entries, err := d.Files.List(dir.name)
-		if err != nil {
-			d.Failf("%s: %v", dir.name, err)
-			return
-		}
-		for _, e := range entries {
-			sides[e.Name] = append(sides[e.Name], side)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(sides)) {
-		switch {
-		case d.excluded.MatchString(name):
-		case len(sides[name]) == 1 && !d.options.Has("N"):
-			d.Out.Printf("Only in %s: %s\n", dirs[sides[name][0]].name, name)
-			d.differs()
-		default:
-			d.compare([2]string{filegate.Join(dirs[0].name, name), filegate.Join(dirs[1].name, name)}, depth+1)
-		}
-	}
-}
-
 func (d *differ) compareFiles(files [2]operand, inDir bool) {
 	var contents [2][]byte
-	labels, binary := [2]string{files[0].name, files[1].name}, false
-	copy(labels[:], d.options.Values("L"))
 	for side, f := range files {
 		if f.info != nil {
 			var err error
@@ -187,6 +158,14 @@ func (d *differ) compareFiles(files [2]operand, inDir bool) {
 				return
 			}
 		}
+	}
+	d.compareContents(files, contents, inDir)
+}
+
+func (d *differ) compareContents(files [2]operand, contents [2][]byte, inDir bool) {
+	labels, binary := [2]string{files[0].name, files[1].name}, false
+	copy(labels[:], d.options.Values("L"))
+	for side := range files {
 		if d.options.Has("strip-trailing-cr") {
 			contents[side] = bytes.ReplaceAll(contents[side], []byte("\r\n"), []byte("\n"))
 		}

@@ -268,15 +268,15 @@ func (t *patcher) reject(f *filePatch, edits []edit, verb, destination string) {
 		return
 	}
 	t.tellf(" -- saving rejects to file %s", t.ShellWord(name))
-	text := ""
+	var text []string
 	for side, mark := range []string{"--- ", "+++ "} {
-		text += strings.TrimSuffix(mark+cmp.Or(t.strip(f.names[side]), "/dev/null")+"\t"+f.stamps[side], "\t") + "\n"
+		text = append(text, strings.TrimSuffix(mark+cmp.Or(t.strip(f.names[side]), "/dev/null")+"\t"+f.stamps[side], "\t")+"\n")
 	}
 	for _, e := range edits {
 		span := func(side int) string {
 			return firstAndCount([2]int{e.starts[side], e.starts[side] + len(e.text(side))})
 		}
-		text += "@@ -" + span(0) + " +" + span(1) + " @@" + e.title + "\n" + strings.Join(e.lines, "")
+		text = append(append(text, "@@ -"+span(0)+" +"+span(1)+" @@"+e.title+"\n"), e.lines...)
 	}
-	t.write(name, text, 0o666&^t.Umask)
+	t.write(name, strings.Join(text, ""), 0o666&^t.Umask)
 }

@@ -63,7 +63,7 @@ func Xxd(p *gnu.Program) {
 		digits = strings.Replace(digits, "x", "X", 1)
 	}
 	d := dump{
-		width: p.Count(options.Value("c", columns), 0, "number of columns"), keepsRepeats: true,
+		width: rowSize(p, options.Value("c", columns), 0, "number of columns"), keepsRepeats: true,
 		skip: p.Size(decimalOf(options.Value("s", "0")), "offset"), limit: p.Size(decimalOf(options.Value("l", "8E")), "length"),
 	}
 	oneLine := d.width == 0 && options.Has("p")
@@ -78,7 +78,6 @@ func Xxd(p *gnu.Program) {
 		}
 		return text
 	}
-	p.Hold(d.width, "a row")
 	full := len(spell(make([]byte, d.width)))
 	d.row = func(offset int64, data []byte) {
 		switch {

@@ -13,6 +13,17 @@ import (
 	"boxwood/shelld/internal/utility/gnu"
 )
 
+const maxRow = 1 << 16
+
+// rowSize reads how many bytes a row shows.
+func rowSize(p *gnu.Program, text string, least int, what string) int {
+	size := p.Count(text, least, what)
+	if size > maxRow {
+		p.Fatalf("a row is longer than the limit of %d bytes", maxRow)
+	}
+	return size
+}
+
 // A dump reads operands as one stream, in rows.
 type dump struct {
 	width         int
@@ -24,7 +35,6 @@ type dump struct {
 
 // run prints the rows, and returns the offset after the last.
 func (d *dump) run(p *gnu.Program, names []string) (offset int64) {
-	p.Hold(d.width, "a row")
 	var previous []byte
 	row, starred := make([]byte, 0, d.width), false
 	flush := func() {
@@ -79,7 +89,7 @@ func Od(p *gnu.Program) {
 		p.Fatalf("invalid output address radix '%s'; it must be one character from [doxn]", options.Value("A", ""))
 	}
 	d := dump{
-		width: p.Count(options.Value("w", map[bool]string{true: "32", false: "16"}[options.Has("w")]), 1, "-w argument"), keepsRepeats: options.Has("v"),
+		width: rowSize(p, options.Value("w", map[bool]string{true: "32", false: "16"}[options.Has("w")]), 1, "-w argument"), keepsRepeats: options.Has("v"),
 		skip: p.Size(decimalOf(options.Value("j", "0")), "-j argument"), limit: p.Size(decimalOf(options.Value("N", "8E")), "-N argument"),
 	}
 	rowWidth := 0

@@ -33,28 +33,58 @@ func Chmod(p *gnu.Program) {
 	if _, ok := gnu.ChangeMode(change, 0, 0); !ok {
 		p.Usagef("invalid mode: %s", p.Cite(change))
 	}
-	check := func(err error, what, name string) bool {
-		if err != nil && options.Has("f") && !gnu.IsDenial(err) {
-			p.Status = 1
-			return false
+	c := changer{p, options}
+	var waiting []*walk.Entry
+	var old, modes []fs.FileMode
+	flush := func() {
+		for i, err := range p.Files.ChmodEach(gnu.Map(waiting, func(e *walk.Entry) string { return e.Path }), modes) {
+			if c.check(err, "changing permissions of %s", waiting[i].Path) {
+				announceMode(p, options, waiting[i].Path, old[i], modes[i])
+			}
 		}
-		return p.Check(err, what, name)
+		waiting, old, modes = nil, nil, nil
 	}
-	w := &walk.Walker{Program: p, Links: walk.FollowRoots, Fail: func(e *walk.Entry, err error) { check(err, failureOf(e), e.Path) }}
-	w.Enter = func(e *walk.Entry) bool {
+	c.walk(names, walk.FollowRoots, func(e *walk.Entry, info fs.FileInfo) {
 		if e.Type == fs.ModeSymlink {
 			if e.Depth == 0 {
 				p.Failf("cannot operate on dangling symlink %s", p.Quote(e.Path))
 			}
-			return false
+			return
 		}
-		if info, err := w.Info(e); check(err, "cannot access %s", e.Path) {
-			mode, _ := gnu.ChangeMode(change, info.Mode(), p.Umask)
-			if check(p.Files.Chmod(e.Path, mode), "changing permissions of %s", e.Path) {
-				announceMode(p, options, e.Path, info.Mode(), mode)
-			}
+		mode, _ := gnu.ChangeMode(change, info.Mode(), p.Umask)
+		waiting, old, modes = append(waiting, e), append(old, info.Mode()), append(modes, mode)
+		// A directory's new mode may be what lets the walk into it.
+		if e.Type.IsDir() || e.Depth == 0 || len(waiting) == gnu.BatchSize {
+			flush()
 		}
-		return options.Has("R")
+	})
+	flush()
+}
+
+// A changer goes through the operands of chmod or chown.
+type changer struct {
+	*gnu.Program
+	options gnu.Options
+}
+
+// check is Check, but -f hides the system's reasons.
+func (c changer) check(err error, what, name string) bool {
+	if err != nil && c.options.Has("f") && !gnu.IsDenial(err) {
+		c.Status = 1
+		return false
+	}
+	return c.Check(err, what, name)
+}
+
+func (c changer) walk(names []string, links walk.Links, change func(*walk.Entry, fs.FileInfo)) {
+	w := &walk.Walker{Program: c.Program, Links: links, Fail: func(e *walk.Entry, err error) { c.check(err, failureOf(e), e.Path) }}
+	// Entries are described early, but no directory is listed before it has been changed.
+	w.Ahead = func(*walk.Entry) bool { return false }
+	w.Enter = func(e *walk.Entry) bool {
+		if info, err := w.Info(e); c.check(err, "cannot access %s", e.Path) {
+			change(e, info)
+		}
+		return c.options.Has("R")
 	}
 	for _, name := range names {
 		w.Walk(name)

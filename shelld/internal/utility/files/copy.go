@@ -20,6 +20,7 @@ type copier struct {
 	links     walk.Links
 	keeps     map[string]bool // mode, timestamps, links
 	copies    map[gnu.Identity]string
+	waiting   []plainCopy
 }
 
 // Cp is cp.
@@ -55,7 +56,8 @@ func newCopier(p *gnu.Program, options gnu.Options) *copier {
 func (c *copier) copyTree(source, destination string) {
 	// A directory gets its mode and times once it has been filled.
 	finish := map[*walk.Entry]func(){}
-	w := &walk.Walker{Program: c.Program, Links: c.links}
+	made := map[*walk.Entry]bool{}
+	w := &walk.Walker{Program: c.Program, Links: c.links, Ahead: walk.Always}
 	w.Fail = func(e *walk.Entry, err error) {
 		if e.Name == "" {
 			c.Check(err, "cannot stat %s", e.Path)
@@ -72,7 +74,11 @@ func (c *copier) copyTree(source, destination string) {
 		if err == nil && e.Type == fs.ModeSymlink && (c.links == walk.FollowAll || c.links == walk.FollowRoots && e.Depth == 0) {
 			err = syscall.ENOENT
 		}
-		switch {
+		if err == nil && made[e.Parent] && c.isPlain(info) {
+			c.queue(plainCopy{e.Path, to, info})
+			return false
+		}
+		switch c.flush(); {
 		case !c.Check(err, "cannot stat %s", e.Path):
 		case !info.IsDir():
 			c.copyEntry(e.Path, to, info)
@@ -81,28 +87,30 @@ func (c *copier) copyTree(source, destination string) {
 		case (e.Depth == 0 || c.links == walk.FollowAll) && c.within(gnu.Dir(to), e.Path) && gnu.Base(to) != "..":
 			c.Failf("cannot copy a directory, %s, into itself, %s", c.Quote(source), c.Quote(destination))
 		default:
-			finish[e] = c.copyDir(e.Path, to, info)
+			finish[e], made[e] = c.copyDir(e.Path, to, info)
 		}
 		return finish[e] != nil
 	}
 	w.Leave = func(e *walk.Entry) {
 		if finish[e] != nil {
+			c.flush()
 			finish[e]()
 		}
 		delete(finish, e)
+		delete(made, e)
 	}
 	w.Walk(source)
 }
 
-func (c *copier) copyDir(source, destination string, from fs.FileInfo) (finish func()) {
+func (c *copier) copyDir(source, destination string, from fs.FileInfo) (finish func(), created bool) {
 	to, err := c.Files.Lstat(destination)
 	if err == nil && !c.mayReplace(source, destination, from, to) {
-		return nil
+		return nil, false
 	}
 	created, mode := err != nil, c.newMode(from)
 	if created {
 		if !c.Check(c.creating().Mkdir(destination, mode|0o700), "cannot create directory %s", destination) {
-			return nil
+			return nil, false
 		}
 		c.announce("", source, destination, "")
 	}
@@ -111,7 +119,7 @@ func (c *copier) copyDir(source, destination string, from fs.FileInfo) (finish f
 			c.Check(c.Files.Chmod(destination, mode&^c.creating().Umask()), "setting permissions for %s", destination)
 		}
 		c.preserve(destination, from, created)
-	}
+	}, created
 }
 
 // creating returns the gate through which new files get their mode.

@@ -58,7 +58,7 @@ func (m dirMaker) make(gate *filegate.Gate, name string, mode fs.FileMode) bool 
 		}
 		for errors.Is(err, syscall.ENOTDIR) { // name the component that is at fault
 			name = gnu.Dir(name)
-			if _, above := m.Files.Stat(name); !errors.Is(above, syscall.ENOTDIR) {
+			if _, above := m.Files.Stat(name); !errors.Is(above, syscall.ENOTDIR) || name == "." {
 				m.Failf("cannot create directory %s: %v", m.Cite(name), err)
 				return false
 			}

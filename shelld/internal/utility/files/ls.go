@@ -27,6 +27,8 @@ type listed struct {
 	info       fs.FileInfo
 }
 
+func (f listed) pathOf() string { return f.path }
+
 type lister struct {
 	*gnu.Program
 	options         gnu.Options
@@ -50,9 +52,12 @@ func Ls(p *gnu.Program) {
 		names = []string{"."}
 	}
 	var files, dirs []listed
-	for _, name := range names {
-		switch info, err := l.statOperand(name); {
-		case !p.Check(err, "cannot access %s", name):
+	for i, result := range p.StatEach(names, options.Has("H", "L")) {
+		name := names[i]
+		if !p.Check(result.Err, "cannot access %s", name) {
+			continue
+		}
+		switch info := l.shown(name, result.Value); {
 		case info.IsDir() && !options.Has("d"):
 			dirs = append(dirs, listed{name, name, info.Mode(), info})
 		default:
@@ -62,9 +67,7 @@ func Ls(p *gnu.Program) {
 	if l.printed = len(files) > 0; l.printed {
 		l.print(l.sorted(files), dirs)
 	}
-	for _, dir := range l.sorted(dirs) {
-		l.list(dir, 2)
-	}
+	l.listEach(l.sorted(dirs), 2)
 }
 
 func newLister(p *gnu.Program, options gnu.Options) *lister {
@@ -100,17 +103,14 @@ func newLister(p *gnu.Program, options gnu.Options) *lister {
 	return l
 }
 
-func (l *lister) statOperand(name string) (fs.FileInfo, error) {
-	if l.options.Has("H", "L") {
-		return l.Stat(name, true)
-	}
-	info, err := l.Stat(name, false)
-	if err == nil && info.Mode().Type() == fs.ModeSymlink && l.layout != "l" && !l.options.Has("d", "F") {
+// shown gives the directory that an operand leads to, where ls lists that in place of the link.
+func (l *lister) shown(name string, info fs.FileInfo) fs.FileInfo {
+	if info.Mode().Type() == fs.ModeSymlink && l.layout != "l" && !l.options.Has("d", "F") {
 		if target, err := l.Stat(name, true); err == nil && target.IsDir() {
-			return target, nil
+			return target
 		}
 	}
-	return info, err
+	return info
 }
 
 func (l *lister) fail(status int, what, name string, err error) {
@@ -118,9 +118,19 @@ func (l *lister) fail(status int, what, name string, err error) {
 	l.Status = max(l.Status, status)
 }
 
-func (l *lister) list(dir listed, status int) {
+// listsTogether is small, since each level of a recursion holds that many listings.
+const listsTogether = 32
+
+func (l *lister) listEach(dirs []listed, status int) {
+	for run := range slices.Chunk(dirs, listsTogether) {
+		for i, listing := range l.Files.ListEach(gnu.Map(run, listed.pathOf)) {
+			l.list(run[i], listing.Value, listing.Err, status)
+		}
+	}
+}
+
+func (l *lister) list(dir listed, entries []filegate.Entry, err error, status int) {
 	l.CheckAlive()
-	entries, err := l.Files.List(dir.path)
 	if dir.info != nil && slices.ContainsFunc(l.active, func(above fs.FileInfo) bool { return filegate.SameFile(above, dir.info) }) {
 		err = errors.New("not listing already-listed directory")
 	}
@@ -158,10 +168,8 @@ func (l *lister) list(dir listed, status int) {
 		l.active = append(l.active, dir.info)
 		defer func() { l.active = l.active[:len(l.active)-1] }()
 	}
-	for _, f := range files {
-		if f.mode.IsDir() && f.name != "." && f.name != ".." && l.options.Has("R") {
-			l.list(f, 1)
-		}
+	if l.options.Has("R") {
+		l.listEach(slices.DeleteFunc(files, func(f listed) bool { return !f.mode.IsDir() || f.name == "." || f.name == ".." }), 1)
 	}
 }
 
@@ -170,15 +178,7 @@ func (l *lister) describe(files []listed) {
 	if l.layout != "l" && l.order != "t" && l.order != "S" && !l.colors && !l.options.Has("s", "i", "F", "L") {
 		return
 	}
-	paths := make([]string, len(files))
-	for i, f := range files {
-		paths[i] = f.path
-	}
-	statEach := l.Files.LstatEach
-	if l.options.Has("L") {
-		statEach = l.Files.StatEach
-	}
-	for i, result := range statEach(paths) {
+	for i, result := range l.StatEach(gnu.Map(files, listed.pathOf), l.options.Has("L")) {
 		switch f := &files[i]; {
 		case result.Err == nil:
 			f.info, f.mode = result.Value, result.Value.Mode()

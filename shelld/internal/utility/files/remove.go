@@ -39,8 +39,8 @@ func Rm(p *gnu.Program) {
 			r.check(names[i], err)
 		}
 	default:
-		for _, name := range names {
-			r.remove(name)
+		for i, err := range p.Files.RemoveEach(names) {
+			r.settle(names[i], err)
 		}
 	}
 }
@@ -69,14 +69,11 @@ func (r remover) refuses(name string) bool {
 }
 
 func (r remover) announce(name string, isDir bool) {
-	// The gate is calling, and must not be unwound by a failed write.
-	r.Attempt(func() {
-		if r.verbose && isDir {
-			r.Out.Printf("removed directory %s\n", r.Quote(name))
-		} else if r.verbose {
-			r.Out.Printf("removed %s\n", r.Quote(name))
-		}
-	})
+	if r.verbose && isDir {
+		r.Out.Printf("removed directory %s\n", r.Quote(name))
+	} else if r.verbose {
+		r.Out.Printf("removed %s\n", r.Quote(name))
+	}
 }
 
 func (r remover) check(name string, err error) {
@@ -88,8 +85,8 @@ func (r remover) check(name string, err error) {
 	}
 }
 
-func (r remover) remove(name string) {
-	err := r.Files.Remove(name)
+// settle goes on from an attempt to unlink a name.
+func (r remover) settle(name string, err error) {
 	isDir := errors.Is(err, syscall.EISDIR) || errors.Is(err, syscall.EPERM) && r.IsDir(name) // as macOS says it
 	if isDir && r.emptyDirs {
 		err = r.Files.Rmdir(name)
@@ -118,7 +115,7 @@ func (r remover) removeAsking(names []string, recursive bool) {
 			return
 		}
 		if info.IsDir() && !r.emptyDirs || r.Confirm("remove %s %s", gnu.Describe(info), r.Quote(e.Path)) {
-			r.remove(e.Path)
+			r.settle(e.Path, r.Files.Remove(e.Path))
 		}
 	}
 	for _, name := range names {

@@ -32,9 +32,9 @@ func (f *finder) effect(word string) test {
 		return f.printer(out, 0)
 	case "-printf":
 		format := f.argument(word)
-		return f.action(func(e *walk.Entry) { f.printf(out, format, e) })
+		return f.report(func(e *walk.Entry) { f.printf(out, format, e) })
 	case "-ls":
-		return f.action(func(e *walk.Entry) { f.longListing(out, e) })
+		return f.report(func(e *walk.Entry) { f.longListing(out, e) })
 	case "-prune":
 		f.prunes = true
 		return func(*walk.Entry) bool {

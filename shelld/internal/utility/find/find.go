@@ -31,11 +31,16 @@ type finder struct {
 	unpredictable      bool     // it changes files, runs commands as it goes, or quits
 	atEnd              []func() // pending commands, and files to close
 
-	root   string
-	pruned bool
-	// A rehearsal evaluates the expression without its effects, to learn whether a
-	// directory will be pruned. It is in doubt if it meets a test that asks the gate.
-	rehearsing, inDoubt bool
+	root      string
+	pruned    bool
+	rehearsal *rehearsal // nil outside one
+}
+
+// A rehearsal evaluates the expression without its effects, to learn what to ask the gate early.
+type rehearsal struct {
+	pruned    bool
+	inDoubt   bool // it has met a test that asks the gate
+	describes bool // it has met something that reads the file's details
 }
 
 // Find is find.
@@ -84,14 +89,21 @@ func (f *finder) prepare(expression test) {
 	if f.unpredictable || f.oneDevice {
 		return
 	}
+	rehearse := func(e *walk.Entry) rehearsal {
+		var r rehearsal
+		pruned := f.pruned // of the entry whose own evaluation may be under way
+		f.rehearsal = &r
+		evaluate(e)
+		r.pruned, f.pruned, f.rehearsal = f.pruned, pruned, nil
+		return r
+	}
+	f.walker.Needs = func(e *walk.Entry) bool { return rehearse(e).describes }
 	f.walker.Ahead = func(e *walk.Entry) bool {
 		if e.Depth >= f.maxDepth || !f.prunes || f.depthFirst {
 			return e.Depth < f.maxDepth
 		}
-		f.rehearsing, f.inDoubt = true, false
-		evaluate(e)
-		f.rehearsing = false
-		return !f.pruned && !f.inDoubt
+		r := rehearse(e)
+		return !r.pruned && !r.inDoubt
 	}
 }
 
@@ -121,11 +133,14 @@ func (f *finder) info(e *walk.Entry) fs.FileInfo {
 	return info
 }
 
-// asking wraps a test that asks the gate.
+// asking wraps a test that asks the gate. What comes after it is unknown to a rehearsal.
 func (f *finder) asking(t test) test {
 	return func(e *walk.Entry) bool {
-		f.inDoubt = true
-		return !f.rehearsing && t(e)
+		if f.rehearsal != nil {
+			f.rehearsal.inDoubt, f.rehearsal.describes = true, true
+			return false
+		}
+		return t(e)
 	}
 }
 
@@ -141,9 +156,20 @@ func (f *finder) described(holds func(fs.FileInfo) bool) test {
 func (f *finder) action(act func(*walk.Entry)) test {
 	f.acts = true
 	return func(e *walk.Entry) bool {
-		if !f.rehearsing {
+		if f.rehearsal == nil {
 			act(e)
 		}
 		return true
+	}
+}
+
+// report is action for an effect that may read the file's details.
+func (f *finder) report(act func(*walk.Entry)) test {
+	action := f.action(act)
+	return func(e *walk.Entry) bool {
+		if f.rehearsal != nil {
+			f.rehearsal.describes = true
+		}
+		return action(e)
 	}
 }

@@ -89,8 +89,11 @@ func (f *finder) needOperand(operator string) {
 }
 
 func (f *finder) unary(depth int) test {
-	if len(f.args) == 0 || depth > maxNesting {
+	if len(f.args) == 0 {
 		f.Fatalf("invalid expression")
+	}
+	if depth > maxNesting {
+		f.Fatalf("the expression is nested deeper than the limit of %d", maxNesting)
 	}
 	switch word := f.next(); word {
 	case "!", "-not":

@@ -75,7 +75,7 @@ func (f *finder) nameTest(word string) test {
 		return f.asking(func(e *walk.Entry) bool { return e.Type == fs.ModeSymlink && re.MatchString(f.target(e)) })
 	case "-regex", "-iregex":
 		pattern := f.argument(word)
-		re, err := regex.Compile(how, pattern)
+		re, err := f.Compile(how, pattern)
 		if err != nil {
 			f.Fatalf("failed to compile regular expression '%s': %s", pattern, err.Error())
 		}

@@ -1,9 +1,11 @@
 package gnu
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 	"sync"
@@ -74,16 +76,17 @@ func (p *Program) OpenFile(name string) (*Input, error) {
 }
 
 // pipe is a stream that can only be read.
-type pipe struct {
-	command.Stream
-	reader io.Reader
-}
+type pipe struct{ io.Reader }
 
-func (p pipe) Read(data []byte) (int, error) { return p.reader.Read(data) }
+func (pipe) Write([]byte) (int, error)      { return 0, syscall.EBADF }
+func (pipe) Seek(int64, int) (int64, error) { return 0, syscall.ESPIPE }
+func (pipe) Stat() (fs.FileInfo, error)     { return nil, syscall.EBADF }
+func (pipe) Close() error                   { return nil }
+func (pipe) IsTerminal() bool               { return false }
 
-// Piped makes an Input of a reader, for Read, Blocks and Lines only.
+// Piped makes an Input of a reader.
 func (p *Program) Piped(name string, reader io.Reader) *Input {
-	return p.Input(name, pipe{reader: reader})
+	return p.Input(name, pipe{reader})
 }
 
 // MustOpen is OpenInput for an operand without which the utility cannot go on.
@@ -117,22 +120,25 @@ func (in *Input) Close() {
 // a %s for the name, or a %q where it is always quoted. Empty is the name alone.
 type Wording struct{ Open, Read string }
 
+// fewOperands are opened one at a time. After them a utility opens no more ahead than it has read, since
+// the history counts a file as read even if the utility ends before it.
+const fewOperands = 8
+
 // Each calls use with each operand in turn, or with standard input if there are
 // none, and reports those that fail.
 func (p *Program) Each(names []string, wording Wording, use func(*Input)) {
-	for _, name := range OrStdin(names) {
-		in, err := p.OpenInput(name)
-		if err != nil {
-			p.failOn(wording.Open, name, err)
-			continue
+	names = OrStdin(names)
+	for done, n := 0, 1; done < len(names); done += n {
+		if done >= fewOperands {
+			n = min(done, len(names)-done)
 		}
-		func() {
-			defer in.Close()
-			use(in)
-		}()
-		if in.Err != nil {
-			p.failOn(wording.Read, name, in.Err)
-		}
+		p.OpenAll(names[done:done+n], func(name string, in *Input, err error) {
+			if err != nil {
+				p.failOn(wording.Open, name, err)
+			} else if use(in); in.Err != nil {
+				p.failOn(wording.Read, name, in.Err)
+			}
+		})
 	}
 }
 
@@ -248,4 +254,10 @@ func SplitLines(text []byte, separator byte) []string {
 		return nil
 	}
 	return strings.Split(string(bytes.TrimSuffix(text, []byte{separator})), string(separator))
+}
+
+// IsGzip reports whether gzip's data comes next.
+func IsGzip(source *bufio.Reader) bool {
+	magic, _ := source.Peek(2)
+	return string(magic) == "\x1f\x8b"
 }

@@ -64,6 +64,7 @@ func (w *Writer) send(data []byte) {
 
 func (w *Writer) spill() {
 	if len(w.held) >= writeSize {
+		w.program.CheckAlive()
 		w.Flush()
 	}
 }

@@ -84,6 +84,15 @@ func (p *Program) CheckAlive() {
 	}
 }
 
+// Compile is regex.Compile for a pattern whose searches end with the call.
+func (p *Program) Compile(how regex.Options, patterns ...string) (*regex.Regexp, error) {
+	re, err := regex.Compile(how, patterns...)
+	if err == nil {
+		re.Alive = p.CheckAlive
+	}
+	return re, err
+}
+
 // Notef writes to standard error as it is given, after any output so far. An
 // error among the arguments is worded as the C library would, or as the policy did.
 func (p *Program) Notef(format string, args ...any) {

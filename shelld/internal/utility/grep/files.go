@@ -7,8 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
 
 	"boxwood/services/filegate"
@@ -18,21 +16,7 @@ import (
 )
 
 // The gate decides on up to batchesAhead batches while an earlier one is searched.
-const (
-	batchSize    = 256
-	batchesAhead = 2
-)
-
-// openedAhead counts the queued files of every search. They share the process's descriptors, so past
-// a quarter of those a search finishes what it has queued before it takes more.
-var (
-	openedAhead     atomic.Int64
-	descriptorShare = sync.OnceValue(func() int64 {
-		var limit syscall.Rlimit
-		_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) // with no answer, files are opened one by one
-		return int64(limit.Cur / 4)
-	})
-)
+const batchesAhead = 2
 
 // A target is a file to search, and the name to print for it.
 type target struct {
@@ -53,7 +37,7 @@ type queue struct {
 	*grep
 	waiting []target
 	batches []*batch
-	counted int64       // its part of openedAhead
+	counted int         // the descriptors that it has reserved
 	output  fs.FileInfo // standard output, if it is a regular file that lines are printed to
 	skipDir bool
 }
@@ -145,26 +129,23 @@ func (g *grep) fail(name string, err error) {
 
 func (q *queue) add(t target) {
 	q.waiting = append(q.waiting, t)
-	if q.count(1) >= descriptorShare() {
+	if q.counted++; !gnu.Reserve(1) {
 		q.drain()
-	} else if len(q.waiting) == batchSize {
+	} else if len(q.waiting) == gnu.BatchSize {
 		q.submit()
 		q.searchBatches(batchesAhead)
 	}
 }
 
-func (q *queue) count(change int64) int64 {
-	q.counted += change
-	return openedAhead.Add(change)
+func (q *queue) release(n int) {
+	gnu.Release(n)
+	q.counted -= n
 }
 
 func (q *queue) submit() {
 	b := &batch{targets: q.waiting, opened: make(chan []filegate.Result[*os.File], 1)}
 	q.waiting, q.batches = nil, append(q.batches, b)
-	paths := make([]string, len(b.targets))
-	for i, t := range b.targets {
-		paths[i] = t.path
-	}
+	paths := gnu.Map(b.targets, func(t target) string { return t.path })
 	go func() {
 		b.opened <- q.Files.OpenEach(paths)
 		close(b.opened)
@@ -188,21 +169,15 @@ func (q *queue) searchBatches(leave int) {
 			in, err := q.Adopt(t.path, result, q.OpenInput)
 			q.search(t, in, err)
 		}
-		q.count(-int64(len(b.targets)))
+		q.release(len(b.targets))
 	}
 }
 
 // abandon closes the files that were opened for a search that ended early.
 func (q *queue) abandon() {
-	q.count(-q.counted)
+	q.release(q.counted)
 	for _, b := range q.batches {
-		go func() {
-			for _, result := range append(b.results, <-b.opened...) {
-				if result.Err == nil {
-					_ = result.Value.Close()
-				}
-			}
-		}()
+		go func() { gnu.CloseEach(append(b.results, <-b.opened...)) }()
 	}
 }
 

@@ -119,7 +119,7 @@ func compile(p *gnu.Program, options gnu.Options, patterns []string) matcher {
 	if syntax == "P" && len(patterns) > 0 {
 		return compilePerl(p, how, patterns)
 	}
-	re, err := regex.Compile(how, patterns...)
+	re, err := p.Compile(how, patterns...)
 	if err != nil {
 		p.Fatalf("%s", err.Error())
 	}

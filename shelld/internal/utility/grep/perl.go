@@ -50,6 +50,7 @@ func compilePerl(p *gnu.Program, how regex.Options, patterns []string) matcher {
 	}
 	re.MatchTimeout, m.re = perlTimeLimit, re
 	m.filter = looseFilter(patterns[0], how.IgnoreCase)
+	m.filter.Alive = p.CheckAlive
 	return m
 }
 

@@ -61,7 +61,7 @@ func compileRg(p *gnu.Program, options gnu.Options, patterns []string) matcher {
 		how.IgnoreCase = !strings.ContainsFunc(regexp.MustCompile(`\\.`).ReplaceAllString(strings.Join(patterns, ""), ""), unicode.IsUpper)
 	}
 	if options.Has("F") || len(patterns) == 0 {
-		re, _ := regex.Compile(how, patterns...)
+		re, _ := p.Compile(how, patterns...)
 		if re != nil {
 			return re
 		}

@@ -41,7 +41,7 @@ func (m *machine) binary(op gojq.Operator, left, right filter) filter {
 					if op == gojq.OpAssign {
 						return b, true, nil
 					}
-					v, err := operate(arithmetic, old, b)
+					v, err := m.operate(arithmetic, old, b)
 					return v, true, err
 				})
 			})
@@ -49,7 +49,7 @@ func (m *machine) binary(op gojq.Operator, left, right filter) filter {
 	}
 	return func(f *frame, c cursor, emit sink) error {
 		return right.each(f, c, func(b any) error {
-			return left.each(f, c, func(a any) error { return emit.result(operate(op, a, b)) })
+			return left.each(f, c, func(a any) error { return emit.result(m.operate(op, a, b)) })
 		})
 	}
 }

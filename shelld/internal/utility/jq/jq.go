@@ -47,6 +47,8 @@ type machine struct {
 	globals      map[string]any
 	prelude      map[string]*scope
 	regexps      map[[2]string]*regexp2.Regexp
+	texts        gnu.Grower[byte]
+	arrays       gnu.Grower[any]
 	depth, ticks int
 }
 

@@ -2,7 +2,11 @@ package jq
 
 import "slices"
 
-const chunkSize = 32
+// A node of an object's tree has up to 1<<nodeBits children.
+const (
+	nodeBits = 5
+	nodeMask = 1<<nodeBits - 1
+)
 
 // A keyList only grows, so objects that begin with the same keys can share one.
 type keyList struct {
@@ -11,12 +15,13 @@ type keyList struct {
 }
 
 // An object keeps its keys in the order in which they were added. Its values are
-// held in chunks, so that a copy with one change, as reduce makes at each step,
+// the leaves of a tree, so that a copy with one change, as reduce makes at each step,
 // shares nearly all of them.
 type object struct {
-	keys   *keyList
-	size   int
-	chunks [][]any
+	keys  *keyList
+	size  int
+	root  []any
+	shift int // of an index, for its slot in the root
 }
 
 func newObject() *object { return &object{keys: &keyList{}} }
@@ -34,7 +39,13 @@ func (o *object) names() []string { return o.keys.names[:o.size] }
 
 func (o *object) sortedNames() []string { return slices.Sorted(slices.Values(o.names())) }
 
-func (o *object) at(i int) any { return o.chunks[i/chunkSize][i%chunkSize] }
+func (o *object) at(i int) any {
+	node := o.root
+	for shift := o.shift; shift > 0; shift -= nodeBits {
+		node = node[i>>shift&nodeMask].([]any)
+	}
+	return node[i&nodeMask]
+}
 
 func (o *object) find(key string) int {
 	if o.keys.index == nil {
@@ -55,9 +66,22 @@ func (o *object) get(key string) any {
 
 // put changes an object that nothing else refers to yet.
 func (o *object) put(key string, value any) {
+	i := o.place(key)
+	o.root = store(o.root, o.shift, i, value, false)
+}
+
+// with returns a copy in which key has a value.
+func (o *object) with(key string, value any) *object {
+	changed := *o
+	i := changed.place(key)
+	changed.root = store(changed.root, changed.shift, i, value, true)
+	return &changed
+}
+
+// place returns the index of a key, which it adds if need be.
+func (o *object) place(key string) int {
 	if i := o.find(key); i >= 0 {
-		o.chunks[i/chunkSize][i%chunkSize] = value
-		return
+		return i
 	}
 	if o.size < len(o.keys.names) && o.keys.names[o.size] != key {
 		o.keys = &keyList{names: slices.Clone(o.names())}
@@ -70,23 +94,25 @@ func (o *object) put(key string, value any) {
 			list.index[list.names[i]] = i
 		}
 	}
-	if o.size%chunkSize == 0 {
-		o.chunks = append(o.chunks, make([]any, 0, 4))
+	if o.size>>o.shift > nodeMask {
+		o.root, o.shift = []any{o.root}, o.shift+nodeBits
 	}
-	o.chunks[o.size/chunkSize] = append(o.chunks[o.size/chunkSize], value)
 	o.size++
+	return o.size - 1
 }
 
-// with returns a copy in which key has a value.
-func (o *object) with(key string, value any) *object {
-	changed := &object{o.keys, o.size, slices.Clone(o.chunks)}
-	i := o.find(key)
-	if i < 0 {
-		i = o.size
+func store(node []any, shift, i int, value any, shared bool) []any {
+	if shared || node == nil {
+		node = append(make([]any, 0, max(4, len(node)+1)), node...)
 	}
-	if i /= chunkSize; i < len(o.chunks) {
-		changed.chunks[i] = slices.Clone(o.chunks[i])
+	slot := i >> shift & nodeMask
+	if slot == len(node) {
+		node = append(node, nil)
 	}
-	changed.put(key, value)
-	return changed
+	if shift > 0 {
+		child, _ := node[slot].([]any)
+		value = store(child, shift-nodeBits, i, value, shared)
+	}
+	node[slot] = value
+	return node
 }

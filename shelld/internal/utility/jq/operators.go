@@ -14,6 +14,23 @@ func mismatch(a, b any, verb string) error {
 	return failf("%s and %s cannot be %s", brief(a), brief(b), verb)
 }
 
+// operate keeps a loop that adds to a string or an array from copying it at each turn.
+func (m *machine) operate(op gojq.Operator, a, b any) (any, error) {
+	switch a := a.(type) {
+	case string:
+		if b, ok := b.(string); ok && op == gojq.OpAdd {
+			checkLength(len(a)+len(b), gnu.MaxHeld)
+			return gnu.Concatenate(&m.texts, a, b), nil
+		}
+	case []any:
+		if b, ok := b.([]any); ok && op == gojq.OpAdd {
+			checkLength(len(a)+len(b), maxElements)
+			return m.arrays.Join(a, b), nil
+		}
+	}
+	return operate(op, a, b)
+}
+
 // operate applies an arithmetic or comparing operator.
 func operate(op gojq.Operator, a, b any) (any, error) {
 	switch op {

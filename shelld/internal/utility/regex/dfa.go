@@ -141,7 +141,7 @@ func (d *dfa) step(row move, text []byte) (next move, size int) {
 			return next, size
 		}
 	}
-	if d.size > maxCache {
+	if d.Alive(); d.size > maxCache {
 		s := d.states[row>>8]
 		d.reset()
 		row = d.intern(s.threads, s.before)

@@ -83,8 +83,11 @@ func (g *program) required(n *node) (text []byte, exact bool) {
 	return text, exact
 }
 
+// maxFirsts bounds the ways to start that firstBytes looks into.
+const maxFirsts = 4096
+
 // firstBytes returns the bytes with which a match can start, and their number;
-// nil if a match can be empty.
+// nil if a match can be empty, or can start in very many ways.
 func (g *program) firstBytes() (*[256]bool, int) {
 	d := dfa{program: g}
 	d.reset()
@@ -94,7 +97,7 @@ func (g *program) firstBytes() (*[256]bool, int) {
 		if !g.looks && sides != 0 {
 			break // at the edges of a text, every other assertion holds
 		}
-		if d.follow(&state{threads: []int32{0}, before: sides / 4}, sides%4) != 0 {
+		if d.follow(&state{threads: []int32{0}, before: sides / 4}, sides%4) != 0 || len(d.reached) > maxFirsts {
 			return nil, len(first)
 		}
 		for _, pc := range d.reached {

@@ -34,6 +34,8 @@ func (in *instruction) accepts(r rune) bool {
 // A program is a pattern as a non-deterministic automaton over characters.
 type program struct {
 	Options
+	// Alive is called now and then during a slow search, which it may end with a panic.
+	Alive    func()
 	code     []instruction
 	slots    int
 	backrefs bool

@@ -68,7 +68,7 @@ func Compile(options Options, patterns ...string) (_ *Regexp, err error) {
 			panic(problem)
 		}
 	}()
-	re := &Regexp{program: program{Options: options}}
+	re := &Regexp{program: program{Options: options, Alive: func() {}}}
 	var alternatives [][]*node
 	for _, pattern := range patterns {
 		p := parser{Options: options, rest: []byte(pattern)}
@@ -164,6 +164,7 @@ func (re *Regexp) Find(text []byte, from int) (start, end int) {
 				}
 			}
 			if failed = -1; end < 0 && read-from > 128 {
+				re.Alive()
 				failed = from
 			}
 		}

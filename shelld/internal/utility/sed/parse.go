@@ -24,7 +24,7 @@ type instruction struct {
 	text         string // of a, i and c; or a label, a file's name or a command
 	number       int    // a status, a width, or where to jump
 	substitution *substitution
-	mapping      map[string]string
+	mapping      *mapping
 	output       *output
 
 	active  bool // inside its range
@@ -214,7 +214,7 @@ func (p *parser) compile(pattern string, how regex.Options) *regex.Regexp {
 	if pattern == "" {
 		return nil
 	}
-	re, err := regex.Compile(how, pattern)
+	re, err := p.Compile(how, pattern)
 	if err != nil {
 		p.fail("%v", err)
 	}
@@ -323,7 +323,7 @@ func (p *parser) text() string {
 	return string(text) + "\n"
 }
 
-func (p *parser) mapping() map[string]string {
+func (p *parser) mapping() *mapping {
 	delimiter := p.next()
 	var sides [2][]string
 	for i := range sides {
@@ -341,9 +341,13 @@ func (p *parser) mapping() map[string]string {
 	if len(sides[0]) != len(sides[1]) {
 		p.fail("strings for `y' command are different lengths")
 	}
-	mapping := map[string]string{}
+	m := &mapping{wide: map[string]string{}}
 	for i, char := range sides[0] {
-		mapping[char] = sides[1][i]
+		if len(char) == 1 {
+			m.narrow[char[0]] = sides[1][i]
+		} else {
+			m.wide[char] = sides[1][i]
+		}
 	}
-	return mapping
+	return m
 }

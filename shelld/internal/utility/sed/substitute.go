@@ -156,19 +156,25 @@ func (e *editor) recase(result, text []byte, casing byte) (_, rest []byte) {
 	return utf8.AppendRune(result, unicode.ToUpper(r)), text[size:]
 }
 
-func (e *editor) transliterate(mapping map[string]string) {
-	result := e.spare[:0]
-	for text := e.pattern; len(text) > 0; {
-		size := 1
-		if e.UTF8 {
-			_, size = utf8.DecodeRune(text)
+// A mapping is what y makes of each character that it names: those of one byte, and the others.
+type mapping struct {
+	narrow [256]string
+	wide   map[string]string
+}
+
+func (e *editor) transliterate(m *mapping) {
+	result, text, copied := e.spare[:0], e.pattern, 0
+	for at := 0; at < len(text); {
+		size, char := 1, m.narrow[text[at]]
+		if text[at] >= utf8.RuneSelf && e.UTF8 {
+			if _, size = utf8.DecodeRune(text[at:]); size > 1 {
+				char = m.wide[string(text[at:at+size])]
+			}
 		}
-		if char, ok := mapping[string(text[:size])]; ok {
-			result = append(result, char...)
-		} else {
-			result = append(result, text[:size]...)
+		if char != "" {
+			result, copied = append(append(result, text[copied:at]...), char...), at+size
 		}
-		text = text[size:]
+		at += size
 	}
-	e.pattern, e.spare = result, e.pattern
+	e.pattern, e.spare = append(result, text[copied:]...), text
 }

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"maps"
 	"os"
 	"runtime"
 	"slices"
@@ -107,4 +108,34 @@ func ID(p *gnu.Program) {
 	default:
 		p.Out.Printf("uid=%s gid=%s groups=%s\n", spell(gnu.UserName, "", user), spell(gnu.GroupName, "", groups[0]), spell(gnu.GroupName, ",", groups...))
 	}
+}
+
+// Tty is tty. A terminal's device has no other name in the box.
+func Tty(p *gnu.Program) {
+	p.Trouble = 2
+	options, operands := p.Parse("s|silent|quiet")
+	p.Need(operands, 0, 0)
+	answer := "/dev/stdin"
+	if !p.Stdin.IsTerminal() {
+		answer, p.Status = "not a tty", 1
+	}
+	if !options.Has("s") {
+		p.Out.TextLine(answer, '\n')
+	}
+}
+
+// Getconf is getconf, for what build scripts ask of the machine.
+func Getconf(p *gnu.Program) {
+	p.Trouble = 2
+	_, operands := p.Parse("")
+	p.Need(operands, 1, 1)
+	values := map[string]int{
+		"_NPROCESSORS_ONLN": runtime.NumCPU(), "_NPROCESSORS_CONF": runtime.NumCPU(),
+		"PAGESIZE": os.Getpagesize(), "PAGE_SIZE": os.Getpagesize(), "LONG_BIT": strconv.IntSize,
+	}
+	value, ok := values[operands[0]]
+	if !ok {
+		p.Fatalf("Unrecognized variable `%s'; this getconf knows %s", operands[0], strings.Join(slices.Sorted(maps.Keys(values)), ", "))
+	}
+	p.Out.Printf("%d\n", value)
 }

@@ -45,7 +45,7 @@ func Nl(p *gnu.Program) {
 
 func numbering(p *gnu.Program, style, section string) func([]byte) bool {
 	if pattern, ok := strings.CutPrefix(style, "p"); ok {
-		re, err := regex.Compile(regex.Options{UTF8: p.UTF8}, pattern)
+		re, err := p.Compile(regex.Options{UTF8: p.UTF8}, pattern)
 		if err != nil {
 			p.Fatalf("%s", err.Error())
 		}

@@ -2,7 +2,6 @@ package text
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
 	"boxwood/shelld/internal/utility/gnu"
@@ -41,26 +40,11 @@ func Sort(p *gnu.Program) {
 	}
 	data, lines := holdLines(p, names, ending)
 	text := func(l sortedLine) []byte { return data[l.start:l.end] }
-	for i := range lines {
-		lines[i].rank, lines[i].exact = s.keys[0].rank(text(lines[i]))
+	keys := s.keys
+	if !s.stable {
+		keys = append(slices.Clip(keys), sortKey{endField: -1, tab: -1, reverse: s.reverse})
 	}
-	comparisons := 0
-	slices.SortFunc(lines, func(a, b sortedLine) int {
-		if a.rank != b.rank {
-			return cmp.Compare(a.rank, b.rank)
-		}
-		if comparisons++; comparisons%(1<<16) == 0 {
-			p.CheckAlive()
-		}
-		keys := s.keys
-		if a.exact && b.exact {
-			keys = keys[1:]
-		}
-		if order := s.compare(keys, text(a), text(b)); order != 0 || !s.stable {
-			return order
-		}
-		return cmp.Compare(a.start, b.start)
-	})
+	(&ordering{Program: p, data: data}).sort(lines, keys, 0)
 	if options.Has("o") {
 		file, err := p.Create(options.Value("o", ""))
 		if err != nil {
@@ -69,7 +53,7 @@ func Sort(p *gnu.Program) {
 		defer p.Redirect(file)()
 	}
 	for i, l := range lines {
-		if !unique || i == 0 || s.compare(s.keys, text(lines[i-1]), text(l)) != 0 {
+		if !unique || i == 0 || s.compare(text(lines[i-1]), text(l)) != 0 {
 			p.Out.Line(text(l), ending)
 		}
 	}
@@ -135,15 +119,10 @@ func newSorter(p *gnu.Program, options gnu.Options) *sorter {
 	return s
 }
 
-func (s *sorter) compare(keys []sortKey, a, b []byte) int {
-	for i := range keys {
-		if order := keys[i].compare(a, b); order != 0 {
-			return order
-		}
-	}
-	switch {
-	case s.stable:
-		return 0
+func (s *sorter) compare(a, b []byte) int {
+	switch order := compareBy(s.keys, a, b); {
+	case order != 0 || s.stable:
+		return order
 	case s.reverse:
 		return bytes.Compare(b, a)
 	}
@@ -155,7 +134,7 @@ func (s *sorter) check(p *gnu.Program, names []string, ending byte, unique, quie
 		var previous []byte
 		number := 0
 		for line := range in.Lines(ending).All {
-			if order := s.compare(s.keys, previous, line); number > 0 && (order > 0 || order == 0 && unique) {
+			if order := s.compare(previous, line); number > 0 && (order > 0 || order == 0 && unique) {
 				if !quiet {
 					p.Warnf("%s:%d: disorder: %s", in.Name, number+1, line)
 				}

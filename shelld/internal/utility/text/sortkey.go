@@ -3,7 +3,6 @@ package text
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"hash/maphash"
 	"math"
 	"slices"
@@ -134,28 +133,6 @@ func (k *sortKey) text(line []byte) []byte {
 	})
 }
 
-// rank returns a number that orders lines as the key does, but for ties. Most
-// comparisons then touch no line. Two exact ranks that tie are equal keys.
-func (k *sortKey) rank(line []byte) (rank uint64, exact bool) {
-	switch text := k.text(line); k.method {
-	case 0:
-		var start [8]byte
-		for i := range copy(start[:], text) {
-			if k.fold {
-				start[i] = upper(start[i])
-			}
-		}
-		rank, exact = binary.BigEndian.Uint64(start[:]), len(text) <= len(start) && bytes.IndexByte(text, 0) < 0
-	case 'n':
-		d := parseDecimal(text)
-		rank, exact = d.rank(), len(d.whole) <= 14 && len(d.fraction) <= 4
-	}
-	if k.reverse {
-		return ^rank, exact
-	}
-	return rank, exact
-}
-
 func (k *sortKey) compare(a, b []byte) int {
 	if a, b = k.text(a), k.text(b); k.reverse {
 		a, b = b, a
@@ -221,23 +198,6 @@ func (d decimal) compare(e decimal) int {
 		return d.sign - e.sign
 	}
 	return d.sign * cmp.Or(len(d.whole)-len(e.whole), bytes.Compare(d.whole, e.whole), bytes.Compare(d.fraction, e.fraction))
-}
-
-// rank is the number in ten-thousandths, where it fits, offset to be unsigned.
-func (d decimal) rank() uint64 {
-	scaled := int64(math.MaxInt64)
-	if len(d.whole) <= 14 {
-		scaled = 0
-		for _, c := range d.whole {
-			scaled = scaled*10 + int64(c-'0')
-		}
-		for i := range 4 {
-			if scaled *= 10; i < len(d.fraction) {
-				scaled += int64(d.fraction[i] - '0')
-			}
-		}
-	}
-	return uint64(int64(d.sign)*scaled) ^ 1<<63
 }
 
 // parseGeneral returns NaN, which sorts first, for what is not a number.

@@ -168,6 +168,7 @@ func (s *splitter) chunks(text string) {
 	s.widens = false
 	source, done := bufio.NewReader(s.in), int64(0)
 	for i := int64(1); i <= count; i++ {
+		s.CheckAlive()
 		end := i * max(1, size/count)
 		if i == count {
 			end = max(end, size)

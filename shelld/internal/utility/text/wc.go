@@ -3,12 +3,15 @@ package text
 import (
 	"bytes"
 	"encoding/binary"
+	"io/fs"
+	"slices"
 	"strconv"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
 
+	"boxwood/services/filegate"
 	"boxwood/shelld/internal/utility/gnu"
 )
 
@@ -85,14 +88,15 @@ func countColumns(p *gnu.Program, names []string, wanted [countKinds]bool) int {
 		return 1
 	}
 	width, total := 1, int64(0)
-	for _, name := range names {
+	results := p.StatEach(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "-" }), true)
+	if len(results) < len(names) {
 		info, err := p.Stdin.Stat()
-		if name != "-" {
-			info, err = p.Stat(name, true)
-		}
-		if err == nil && info.Mode().IsRegular() {
-			total += info.Size()
-		} else if err == nil {
+		results = append(results, filegate.Result[fs.FileInfo]{Value: info, Err: err})
+	}
+	for _, result := range results {
+		if result.Err == nil && result.Value.Mode().IsRegular() {
+			total += result.Value.Size()
+		} else if result.Err == nil {
 			width = 7
 		}
 	}

@@ -10,12 +10,8 @@ import (
 	"boxwood/shelld/internal/utility/gnu"
 )
 
-// One request names at most batchSize files, and directories are listed ahead of
-// the walk only until about readAhead entries are waiting.
-const (
-	batchSize = 256
-	readAhead = 8192
-)
+// Directories are listed ahead of the walk only until about readAhead entries are waiting.
+const readAhead = 8192
 
 // ErrLoop is the failure of a directory that a link has led back to.
 var ErrLoop = errors.New("recursive directory loop")
@@ -84,6 +80,8 @@ type Walker struct {
 	// Ahead, if set, says that Enter is certain to accept a directory, and that
 	// the walk changes no file, so that the gate may be asked early.
 	Ahead func(*Entry) bool
+	// Needs, if set, says which entries are worth describing early.
+	Needs func(*Entry) bool
 }
 
 // Always is Ahead for a walk that goes everywhere.
@@ -135,24 +133,26 @@ func (w *Walker) Ancestor(e *Entry) *Entry {
 
 // Info describes an entry, and those that follow with it if the walk may ask early.
 func (w *Walker) Info(e *Entry) (fs.FileInfo, error) {
-	if e.info == nil && e.infoErr == nil {
-		batch := []*Entry{e}
-		for next := e.next(); w.Ahead != nil && next != nil && next.info == nil && len(batch) < batchSize; next = next.next() {
+	if e.known() {
+		return e.info, e.infoErr
+	}
+	batch, next := []*Entry{e}, e.next()
+	for seen := 0; w.Ahead != nil && next != nil && !next.known() && len(batch) < gnu.BatchSize && seen < readAhead; seen++ {
+		if w.Needs == nil || w.Needs(next) {
 			batch = append(batch, next)
 		}
-		for i, result := range w.Files.LstatEach(paths(batch)) {
-			batch[i].info, batch[i].infoErr = result.Value, result.Err
-		}
+		next = next.next()
+	}
+	for i, result := range w.Files.LstatEach(paths(batch)) {
+		batch[i].info, batch[i].infoErr = result.Value, result.Err
 	}
 	return e.info, e.infoErr
 }
 
+func (e *Entry) known() bool { return e.info != nil || e.infoErr != nil }
+
 func paths(entries []*Entry) []string {
-	names := make([]string, len(entries))
-	for i, e := range entries {
-		names[i] = e.Path
-	}
-	return names
+	return gnu.Map(entries, func(e *Entry) string { return e.Path })
 }
 
 // list lists e and, level by level, the directories that will come after it.
@@ -176,7 +176,7 @@ func (w *Walker) gather(batch []*Entry, entries []Entry) []*Entry {
 	if w.Ahead == nil || w.Links == FollowAll { // a link may lead round in a circle
 		return batch
 	}
-	for i := 0; i < len(entries) && len(batch) < batchSize; i++ {
+	for i := 0; i < len(entries) && len(batch) < gnu.BatchSize; i++ {
 		if e := &entries[i]; e.Type.IsDir() && !e.listed && w.Ahead(e) {
 			batch = append(batch, e)
 		}
