@@ -74,10 +74,10 @@ func (m *messages) first() (held *spool.Body, streams bool, err error) {
 	} else {
 		held, _ = m.spool.Hold(http.NoBody, 0) // an empty body takes no room
 	}
-	switch err {
-	case nil, errWaiting:
+	switch {
+	case err == nil || errors.Is(err, errWaiting):
 		return held, true, nil
-	case io.EOF:
+	case errors.Is(err, io.EOF):
 		return held, false, nil
 	}
 	held.Close()
@@ -92,7 +92,7 @@ func (m *messages) sender(first *spool.Body) sender {
 			return err
 		}
 		for {
-			if err := m.await(nil); err == io.EOF {
+			if err := m.await(nil); errors.Is(err, io.EOF) {
 				return nil
 			} else if err != nil {
 				return err

@@ -3,6 +3,7 @@ package gateway
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"sync"
 )
@@ -48,7 +49,7 @@ func checked(from io.Reader) sender {
 				return err
 			}
 		}
-		if ended == io.EOF {
+		if errors.Is(ended, io.EOF) {
 			return nil
 		}
 		return ended

@@ -32,9 +32,10 @@ func FuzzPlacement(f *testing.F) {
 				t.Fatal(err)
 			}
 			got, want := r.Header["Authorization"], "Bearer "+value
-			if placement == "query_param" {
+			switch placement {
+			case "query_param":
 				got, want = r.URL.Query()["key"], value
-			} else if placement == "basic_auth" {
+			case "basic_auth":
 				want = "Basic dXNlcjpyZWFs"
 			}
 			if len(got) != 1 || got[0] != want {
