@@ -178,7 +178,9 @@ func (l *layout) command(command syntax.Command) {
 		l.depth--
 		l.newline("esac")
 	case *syntax.FuncDecl:
-		l.WriteString("function " + c.Name.Value + " ")
+		if c.Name != nil {
+			l.WriteString("function " + c.Name.Value + " ")
+		}
 		l.function(c.Body)
 	case *syntax.TimeClause:
 		if l.WriteString(map[bool]string{false: "time ", true: "time -p "}[c.PosixFormat]); c.Stmt != nil {

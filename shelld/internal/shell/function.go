@@ -33,6 +33,10 @@ type frame struct {
 }
 
 func (s *shell) define(c *syntax.FuncDecl) {
+	if c.Name == nil {
+		s.complain("syntax error: a function needs one name")
+		s.exit(statusUsage)
+	}
 	name := c.Name.Value
 	var attributes variable.Attributes
 	if old := s.functions[name]; old != nil {

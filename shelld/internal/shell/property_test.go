@@ -132,6 +132,7 @@ func FuzzScript(f *testing.F) {
 		}
 	}
 	f.Add(`printf '%5.2f %(%F)T %b' 1 2 '\x'; [ ! \( a -a b \) ]; getopts a: o -a; read -n1 -d '' x; kill -l 9; [[ a =~ [[:a]\ ]]; umask u=r; dirs +1`)
+	f.Add("f() { () :; }; declare -f f; 0$(()0)")
 	f.Add("f() { cat <<E && [[ a ]]\n${x}E\nE\n}; declare -f f # \\\n!(echo * > g); set -x; local a=(1)")
 	f.Fuzz(func(t *testing.T, script string) { survive(t, []string{"bash", "-c", script}, nil) })
 }
