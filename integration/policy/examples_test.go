@@ -42,6 +42,13 @@ func TestCheck(t *testing.T) {
 	box(b, "policy", "chek").Want(2)
 }
 
+func TestDiffCountsWhatItDoesNotList(t *testing.T) {
+	b := boxtest.New(t, boxtest.PermitAll)
+	b.Sh("cat missing{0..1000}").Want(1)
+	b.Write("new.dw", boxtest.PermitAll+`forbid (principal, action == Box::Action::"fs:read", resource) when { context.input.path like "./missing*" };`)
+	b.CLI("policy", "diff", "new.dw").Want(0, "missing999\n", "... and 1 more.", "1001 of")
+}
+
 func TestATestThatFails(t *testing.T) {
 	b := boxtest.New(t, `@id("src") permit (principal, action == Box::Action::"fs:read", resource) when { under("./my src") || under("~/x") };`)
 	run := func(text string) boxtest.Result {

@@ -268,6 +268,9 @@ func TestLimitsJustPastTheirEdge(t *testing.T) {
 		}},
 		"4096 bytes": {4096, func(n int) string { return agent + "filesystem.deny = ['" + strings.Repeat("/", n-1) + "a']" }},
 		"1 to 32":    {32, func(n int) string { return "name = '" + strings.Repeat("n", n) + "'\n" + agent }},
+		"1 to 64": {64, func(n int) string {
+			return agent + "[egress.a]\ndestinations = ['a']\nsecret = {ref = 'env://A', phantom_prefix = '" + strings.Repeat("p", n) + "'}"
+		}},
 		"8 MiB": {syntax.MaxFileBytes, func(n int) string {
 			check(t, errors.Join(os.WriteFile(".box/policy.dw", nil, 0o644), os.Truncate(".box/policy.dw", int64(n))))
 			return "policy = 'policy.dw'\n" + agent

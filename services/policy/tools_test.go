@@ -70,6 +70,14 @@ func TestFractionsCountUpInASum(t *testing.T) {
 	b.expect("forbidden cap", tool("bank", "pay", `{"amount":0.01}`))
 }
 
+func TestRulesReadAtMostSixFractions(t *testing.T) {
+	options := testOptions()
+	options.Tools = map[string][]Tool{"bank": {{Name: "pay", Input: `{"properties":{"a":{"type":"array","items":{"type":"number"}}}}`}}}
+	b := newBoxWith(t, forbidPay+`when { context.input has a && context.input.a.contains(9) };`, options)
+	b.expect("permitted", tool("bank", "pay", `{"a":[`+strings.Repeat("0.5,", 6)+`1]}`))
+	b.expect("internal_fault", tool("bank", "pay", `{"a":[`+strings.Repeat("0.5,", 7)+`1]}`))
+}
+
 func TestAnUnknownResultSpendsABudgetOnIt(t *testing.T) {
 	b := newBoxWith(t, `@id("fees")`+forbidPay+`when temporal { sum_within(f, 1h, bank::Action::"pay"::response{ output.structured.fee: f }) > 5 };`, bankOptions())
 	pay := tool("bank", "pay", `{"amount":1}`)
