@@ -26,7 +26,9 @@ func TestTheUnitsCommandsAndStatuses(t *testing.T) {
 	b := boxtest.New(t, "")
 	specifiers := strings.NewReplacer("%E", b.Home+"/.config", "%i", "nightly")
 	unit := specifiers.Replace(b.Read(filepath.Join(boxtest.Root, "packaging", "boxwood@.service")))
-	setting := func(key string) string { return regexp.MustCompile(`(?m)^` + key + `=-?(.*)$`).FindStringSubmatch(unit)[1] }
+	setting := func(key string) string {
+		return regexp.MustCompile(`(?m)^` + key + `=-?(.*)$`).FindStringSubmatch(unit)[1]
+	}
 	dir := filepath.Dir(setting("EnvironmentFile"))
 	b.Config = dir + "/box.toml"
 	b.Write(dir+"/policy.dw", boxtest.PermitAll)
@@ -45,9 +47,9 @@ func TestTheUnitsCommandsAndStatuses(t *testing.T) {
 		if !slices.Contains(strings.Fields(setting(key)), fmt.Sprint(result.Status)) {
 			t.Errorf("%s does not have %v", key, result)
 		}
-		//FLOOR if strings.Contains(result.Stdout, "the-secret") || b.Read(dir+"/env") != "KEY=the-secret\n" {
-		//FLOOR t.Errorf("the agent reached the unit's secrets: %v", result)
-		//FLOOR }
+		if strings.Contains(result.Stdout, "the-secret") || b.Read(dir+"/env") != "KEY=the-secret\n" {
+			t.Errorf("the agent reached the unit's secrets: %v", result)
+		}
 	}
 	b.CLI("verify").Want(0)
 }

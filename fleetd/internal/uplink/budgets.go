@@ -106,8 +106,10 @@ func (b *budgets) giveBack(ctx context.Context, claims []claim, used []bus.Share
 }
 
 func (b *budgets) readClock(ctx context.Context) error {
-	if b.stream != nil && time.Now().Round(0).Sub(b.readAt.Round(0)).Abs() < time.Minute {
-		return nil // by the date, which also moves while the machine sleeps
+	// The date moves while the machine sleeps, and the time that has elapsed does not.
+	elapsed, byDate := time.Since(b.readAt), time.Since(b.readAt.Round(0))
+	if b.stream != nil && elapsed < time.Minute && (byDate-elapsed).Abs() < clockSlack/2 {
+		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, fleet.Timeout)
 	defer cancel()

@@ -39,7 +39,7 @@ func (u *uplink) start() (warnings []string, refusal error) {
 	if refusal == nil {
 		return warnings, os.WriteFile(runFile, []byte(u.setup.Run), 0o600)
 	} else if begun {
-		refusal = errors.Join(refusal, u.endBox(refusal, func(fleet.Response) {}))
+		return nil, u.endBox(refusal, func(fleet.Response) {})
 	}
 	return nil, refusal
 }

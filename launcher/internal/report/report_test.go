@@ -107,3 +107,16 @@ func FuzzTheAgentsTextAddsNoMarkup(f *testing.F) {
 		}
 	})
 }
+
+func TestThePageKeepsTheLatestPolicies(t *testing.T) {
+	var r Report
+	for i := range maxPolicies + 1 {
+		policy := &bus.Policy{Sources: []bus.Source{{Text: fmt.Sprint(i)}}}
+		for range 2 { // a run with the same policy adds none
+			r.addControl(&bus.Entry{Control: &bus.Control{Operation: bus.PolicyInstalled, Policy: policy, Run: &bus.Run{}}})
+		}
+	}
+	if len(r.Policies) != maxPolicies || r.Policies[0].Control.Policy.Sources[0].Text != "1" {
+		t.Errorf("%d policies, from %+v", len(r.Policies), r.Policies[0].Control.Policy)
+	}
+}

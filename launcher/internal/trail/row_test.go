@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"strings"
 	"testing"
 
 	"boxwood/bus"
@@ -17,5 +18,15 @@ func TestARowShowsTheFieldsThatWereDecided(t *testing.T) {
 		if row.Subject != "bank/pay" || row.Note != want {
 			t.Errorf("got %+v, want the note %s", row, want)
 		}
+	}
+}
+
+func TestALongTextIsCutAtACharacterAndSaysSo(t *testing.T) {
+	fits := strings.Repeat("é", maxSubject/2)
+	if got := Shorten(fits); got != fits {
+		t.Errorf("a text that fits became %q", got)
+	}
+	if got, want := Shorten("a"+fits), "a"+fits[2:]+"… (1025 bytes)"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
