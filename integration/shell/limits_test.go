@@ -35,6 +35,7 @@ func TestARunawayMeetsALimitAndTheNextCommandWorks(t *testing.T) {
 	a.want(t, `a=({1..1048576}); echo ${#a[@]}; a=({0..1048576}); echo past`, 137, "1048576\n")
 	a.want(t, `printf -v p %1000s; eval "set -- ${p// /{a,}b${p// /\}}"; echo $#`, 0, "1001")
 	a.want(t, `printf -v p %100000s; x=${p// /@(}a${p// /)}; [[ a == $x ]]`, 1)
+	a.want(t, `printf -v p %100000s; export p; timeout 0.2 bash -c '[[ $p == *!(x)*y ]]'`, 124)
 	a.want(t, `printf -v x %200000s; eval "echo \$((${x// /(}"`, 2, "nested too deeply")
 	a.want(t, `printf -v x %3000000s; echo "$x"`, 126, "Argument list too long")
 }

@@ -18,6 +18,17 @@ type Options struct {
 	Extended, IgnoreCase bool
 	// UTF8 puts the letters of every alphabet in [:alpha:] and its like.
 	UTF8 bool
+	// Killed ends a slow search through groups, whose result then means nothing.
+	Killed <-chan struct{}
+}
+
+func (p Pattern) killed() bool {
+	select {
+	case <-p.options.Killed:
+		return true
+	default:
+		return false
+	}
 }
 
 // Pattern is a pattern in which a backslash quotes the next character. One that
@@ -115,6 +126,7 @@ var (
 )
 
 func (p Pattern) compile(f form) compiled {
+	p.options.Killed = nil
 	c, ok := cache.Get(key{p, f})
 	if ok {
 		return c
@@ -162,11 +174,11 @@ func (p Pattern) Match(text string) bool {
 	before := New(p.text[:c.negated.Start], p.options)
 	group := New("@"+p.text[c.negated.Start+1:c.negated.End], p.options)
 	after := New(p.text[c.negated.End:], p.options)
-	for start := 0; start <= len(text); start++ {
+	for start := 0; start <= len(text) && !p.killed(); start++ {
 		if !before.Match(text[:start]) {
 			continue
 		}
-		for end := len(text); end >= start; end-- {
+		for end := len(text); end >= start && !p.killed(); end-- {
 			if after.Match(text[end:]) && !group.Match(text[start:end]) {
 				return true
 			}
@@ -184,7 +196,7 @@ func (p Pattern) Prefix(text string, longest bool) int {
 		return -1
 	}
 	if p.hasGroup() {
-		return search(text, longest, func(at int) bool { return p.Match(text[:at]) })
+		return p.search(text, longest, func(at int) bool { return p.Match(text[:at]) })
 	}
 	if re := p.compile(form{`^(?:%)`, !longest}).re; re != nil {
 		if match := re.FindStringIndex(text); match != nil {
@@ -203,7 +215,7 @@ func (p Pattern) Suffix(text string, longest bool) int {
 		return -1
 	}
 	if p.hasGroup() {
-		return search(text, !longest, func(at int) bool { return p.Match(text[at:]) })
+		return p.search(text, !longest, func(at int) bool { return p.Match(text[at:]) })
 	}
 	frame := `^(?s:.*)(%)$`
 	if longest {
@@ -218,8 +230,8 @@ func (p Pattern) Suffix(text string, longest bool) int {
 }
 
 // search returns the first boundary between characters that fits, or -1.
-func search(text string, backwards bool, fits func(at int) bool) int {
-	for i := 0; i <= len(text); i++ {
+func (p Pattern) search(text string, backwards bool, fits func(at int) bool) int {
+	for i := 0; i <= len(text) && !p.killed(); i++ {
 		at := i
 		if backwards {
 			at = len(text) - i
@@ -241,7 +253,7 @@ func (p Pattern) Find(text string) (start, end int) {
 	}
 	c := p.compile(form{frame: `%`})
 	if c.negated != nil {
-		start = search(text, false, func(at int) bool {
+		start = p.search(text, false, func(at int) bool {
 			end = at + p.Prefix(text[at:], true)
 			return end >= at
 		})

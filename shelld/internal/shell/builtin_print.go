@@ -6,6 +6,7 @@ import (
 
 	"boxwood/shelld/internal/escape"
 	"boxwood/shelld/internal/printf"
+	"boxwood/shelld/internal/utility/calendar"
 )
 
 func (s *shell) echo(args []string) int {
@@ -61,16 +62,7 @@ func (s *shell) printf(args []string) (result int) {
 	return result
 }
 
-func (s *shell) zone() *time.Location {
-	name, set := s.vars.Get("TZ").Get(first)
-	if !set {
-		return time.Local
-	}
-	if zone, err := time.LoadLocation(strings.TrimPrefix(name, ":")); err == nil {
-		return zone
-	}
-	return time.UTC
-}
+func (s *shell) zone() *time.Location { return calendar.ZoneNamed(s.get("TZ")) }
 
 func (s *shell) locale() escape.Dialect {
 	if s.isUTF8() {

@@ -103,7 +103,7 @@ func (s *shell) matchRegexp(text string, source field) (result int) {
 		if s.expressions == nil || len(s.expressions) == keptExpressions {
 			s.expressions = map[expression]*regex.Regexp{}
 		}
-		s.expressions[e] = re
+		s.expressions[e], re.Alive = re, s.checkAlive
 	}
 	defer func() {
 		if cause := recover(); cause == regex.ErrTooHard {

@@ -113,5 +113,5 @@ func (s *shell) enabledOptions(isShopt bool) string {
 }
 
 func (s *shell) patterns(ignoreCase bool) glob.Options {
-	return glob.Options{Extended: s.options[extglob], IgnoreCase: ignoreCase, UTF8: s.isUTF8()}
+	return glob.Options{Extended: s.options[extglob], IgnoreCase: ignoreCase, UTF8: s.isUTF8(), Killed: s.ctx().Done()}
 }

@@ -142,3 +142,5 @@ f() { return 256; }; f; echo $?; f() { return -1; }; f; echo $?; f() { false; re
 umask 077; : > a; mkdir d; (umask 022; touch b); stat -c %a a d b; umask
 #### empty-items-under-a-separator
 IFS=:; set -- a '' b: ''; l=('' c '' d); printf '[%s]' $* x$@y ${l[@]} "${l[*]}" "$@"; v=$@ w=$*; echo "$v $w"; set --; printf '[%s]' $@ "$@" k$*
+#### time-in-a-posix-zone
+TZ=EST5 printf "%(%H)T\n" 0
