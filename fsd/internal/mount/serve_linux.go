@@ -60,8 +60,9 @@ func serve(request *bus.Mount, mediator filegate.Mediator, denied func(string), 
 	}
 	fs.server, err = fuse.NewServer(fs, "/dev/fd/"+strconv.Itoa(fd), &fuse.MountOptions{
 		MaxWrite: 256 << 10, MaxBackground: 64, DisableXAttrs: true, DisableSplice: true,
-		EnableLocks:       true,
-		ExtraCapabilities: fuse.CAP_ATOMIC_O_TRUNC, DisabledCapabilities: fuse.CAP_PASSTHROUGH,
+		EnableLocks: true,
+		// The host clears set-id bits when a file is written or given away, so the kernel need not ask for them first.
+		ExtraCapabilities: fuse.CAP_ATOMIC_O_TRUNC | fuse.CAP_HANDLE_KILLPRIV, DisabledCapabilities: fuse.CAP_PASSTHROUGH,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("serving %s: %w", root.name, err)

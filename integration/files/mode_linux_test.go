@@ -22,3 +22,14 @@ func TestATreeThatKeepsChangingCanBeEntered(t *testing.T) {
 		b.Sh("echo read f | "+self+" obey").Want(0, "<1>content</1>")
 	}
 }
+
+func TestAWriteClearsSetIDBits(t *testing.T) {
+	t.Parallel()
+	b, self := nativeBox(t, boxtest.PermitAll, "")
+	b.Write("f", "program")
+	boxtest.Must(t, os.Chmod(b.Path("f"), 0o755|os.ModeSetuid|os.ModeSetgid))
+	b.Sh("echo write f | "+self+" obey").Want(0, "<1>ok</1>")
+	if info, err := os.Stat(b.Path("f")); err != nil || info.Mode() != 0o755 {
+		t.Errorf("got %v, %v", info.Mode(), err)
+	}
+}
