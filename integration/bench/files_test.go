@@ -103,8 +103,12 @@ func BenchmarkMediatedNpmTest(b *testing.B) {
 		b.Skip("qs is not installed under BOXWOOD_TOOLS")
 	}
 	d := newMediated(b, "")
-	d.host(modules, "cp", "-a", "qs/.", modules, d.Workspace)
-	d.compare(3, "npm test --ignore-scripts --no-update-notifier")
+	for _, source := range []string{"qs/.", modules} {
+		d.host(modules, "cp", "-a", source, d.Workspace)
+	}
+	// nyc writes in the home directory.
+	d.Write(".home/.npmrc", "update-notifier=false\naudit=false\nfund=false\n")
+	d.compare(3, `HOME="$PWD/.home" npm test --ignore-scripts`)
 }
 
 // BenchmarkMediatedTree works on 5,000 files in 100 folders.

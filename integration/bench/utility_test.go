@@ -66,7 +66,7 @@ func newUtilityBox(b *testing.B) *boxtest.Box {
 	return boxtest.New(b, boxtest.PermitAll)
 }
 
-// BenchmarkTree searches 5,000 files, 36 MB, in 250 folders. In the box every listing and read is decided and recorded.
+// BenchmarkTree searches and copies 5,000 files, 36 MB, in 250 folders. In the box every listing and read is decided and recorded.
 func BenchmarkTree(b *testing.B) {
 	box, random := newUtilityBox(b), rand.New(rand.NewPCG(1, 1))
 	for i := range 5000 {
@@ -76,6 +76,12 @@ func BenchmarkTree(b *testing.B) {
 		{"grep", "grep -rn TODO tree"}, {"grep-regexp", `grep -rniE 'todo|fixme' --include='*.go' tree`}, {"find", "find tree -name '*.go'"}, {"find-size", "find tree -type f -size +8k"},
 	} {
 		b.Run(c[0], func(b *testing.B) { compareUtility(b, box, c[1], 9) })
+	}
+	for _, c := range [][2]string{
+		{"xargs-wc", "find tree -type f | sort | xargs wc -l | grep -v total"},
+		{"cp", "(d=$(mktemp -dp .); cp -r tree $d; ls $d/tree)"}, {"tar", "tar c tree | tar xv -C $(mktemp -dp .)"},
+	} {
+		b.Run(c[0], func(b *testing.B) { compareUtility(b, box, c[1], 3) })
 	}
 }
 

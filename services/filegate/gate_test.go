@@ -246,3 +246,14 @@ func TestMkdirAllAsksOnlyAboutWhatItMakes(t *testing.T) {
 	}
 	must(t, w.MkdirAll("a/b/c", 0o777))
 }
+
+func TestOnlyAConfigWithinTheLimitIsJudged(t *testing.T) {
+	for size, tracking := range map[int]bool{1 << 20: true, 1<<20 + 1: false} {
+		w := newWorld(t, "config")
+		must(t, os.WriteFile(w.home+"/config.lock", []byte("config"+strings.Repeat("\n", size-len("config"))), 0o644))
+		must(t, w.Rename("config.lock", "config"))
+		if got := w.policy.Events()[0].Input.GitTracking; got != tracking {
+			t.Errorf("a config of %d bytes has git_tracking %v", size, got)
+		}
+	}
+}

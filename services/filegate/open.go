@@ -2,7 +2,6 @@ package filegate
 
 import (
 	"context"
-	"io"
 	"io/fs"
 	"os"
 
@@ -16,11 +15,6 @@ const openFlags = unix.O_ACCMODE | unix.O_APPEND | unix.O_CREAT | unix.O_EXCL | 
 
 // Open opens a file for reading. A directory is refused with EISDIR: see List.
 func (g *Gate) Open(name string) (*os.File, error) { return g.OpenFile(name, os.O_RDONLY, 0) }
-
-// Create opens a file for writing only, emptied or new.
-func (g *Gate) Create(name string) (*os.File, error) {
-	return g.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
-}
 
 // OpenFile asks read_content, write_content or both, as flag requires.
 func (g *Gate) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
@@ -188,27 +182,4 @@ func (g *Gate) opens(op *operation, last ending, flag int, perm func(i int) fs.F
 		},
 		discard: func(file *os.File) { _ = file.Close() },
 	}
-}
-
-// ReadFile reads a whole file.
-func (g *Gate) ReadFile(name string) ([]byte, error) {
-	file, err := g.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	return io.ReadAll(file)
-}
-
-// WriteFile replaces a file's content, or creates it.
-func (g *Gate) WriteFile(name string, data []byte, perm fs.FileMode) error {
-	file, err := g.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, perm)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if closing := file.Close(); err == nil {
-		return closing
-	}
-	return err
 }

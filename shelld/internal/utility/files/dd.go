@@ -155,6 +155,9 @@ func (t *transfer) copy(in *gnu.Input) {
 }
 
 func (t *transfer) sync(name string) {
+	if name == "" {
+		t.Fatalf("conv=fsync needs of=FILE")
+	}
 	file, err := t.Files.OpenFile(name, os.O_WRONLY, 0)
 	if err == nil {
 		err = cmp.Or(file.Sync(), file.Close())
