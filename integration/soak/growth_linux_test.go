@@ -83,24 +83,32 @@ type usage struct {
 
 var nameAndMemory = regexp.MustCompile(`(?s)Name:\s+(\S+).*RssAnon:\s+(\d+)`)
 
-// leastUsage has every process of the box by its number, and leaves out what is held only for an errand.
+// usages has every process of the box, by its number.
+func (w *workshop) usages(run *boxtest.Process) map[int]usage {
+	usages, children := map[int]usage{}, processTree(w.T)
+	for _, pid := range children.family(run.Process.Pid) {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		descriptors, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
+		if match := nameAndMemory.FindStringSubmatch(string(status)); err == nil && match != nil { // or else it has ended
+			kibibytes, _ := strconv.Atoi(match[2])
+			usages[pid] = usage{match[1], kibibytes, len(descriptors), len(children.family(pid))}
+		}
+	}
+	return usages
+}
+
+// leastUsage leaves out what lasts only for an errand: a process, or what one holds.
 func (w *workshop) leastUsage(run *boxtest.Process, stretch time.Duration) map[int]usage {
-	least := map[int]usage{}
-	for end := time.Now().Add(stretch); time.Now().Before(end); w.work(stretch / 100) {
-		children := processTree(w.T)
-		for _, pid := range children.family(run.Process.Pid) {
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-			descriptors, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
-			match := nameAndMemory.FindStringSubmatch(string(status))
-			if err != nil || match == nil {
-				continue // it has ended
+	least := w.usages(run)
+	for end := time.Now().Add(stretch); time.Now().Before(end); {
+		w.work(stretch / 100)
+		usages := w.usages(run)
+		for pid, was := range least {
+			if now, lasts := usages[pid]; lasts {
+				least[pid] = usage{now.name, min(was.kibibytes, now.kibibytes), min(was.descriptors, now.descriptors), min(was.processes, now.processes)}
+			} else {
+				delete(least, pid)
 			}
-			now := usage{name: match[1], descriptors: len(descriptors), processes: len(children.family(pid))}
-			now.kibibytes, _ = strconv.Atoi(match[2])
-			if before, ok := least[pid]; ok {
-				now = usage{now.name, min(before.kibibytes, now.kibibytes), min(before.descriptors, now.descriptors), min(before.processes, now.processes)}
-			}
-			least[pid] = now
 		}
 	}
 	return least
