@@ -18,7 +18,7 @@ import (
 	"boxwood/integration/boxtest"
 )
 
-var load = flag.Duration("load", 0, "how long to watch a busy box for growth")
+var load = flag.Duration("load", 0, "how long to watch a busy box for growth; heaps take a few minutes to settle")
 
 // TestNoGrowthUnderLoad compares memory, descriptors and processes early and late in a long run.
 // Counting goroutines ends a process, so those at its end are compared with a short run's.
@@ -47,7 +47,7 @@ func TestNoGrowthUnderLoad(t *testing.T) {
 		}
 		t.Logf("%-11s %6d to %6d KiB, %3d to %3d descriptors, %2d to %2d processes", late.name, early.kibibytes, late.kibibytes,
 			early.descriptors, late.descriptors, early.processes, late.processes)
-		if late.kibibytes > early.kibibytes*5/4+2048 || late.descriptors > early.descriptors+8 || late.processes > early.processes+4 {
+		if late.kibibytes > early.kibibytes*11/10+1024 || late.descriptors > early.descriptors+8 || late.processes > early.processes+4 {
 			t.Errorf("%s grew", late.name)
 		}
 	}
