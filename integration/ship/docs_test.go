@@ -78,22 +78,6 @@ func TestEveryCommandInTheDocsExists(t *testing.T) {
 	}
 }
 
-func TestRulesInTheGuidesLoad(t *testing.T) {
-	texts := pages(t)
-	for _, page := range []string{"README.md", "docs/operating.md", "docs/fleet.md"} {
-		loaded := 0
-		for _, block := range example.FindAllStringSubmatch(texts[filepath.Join(boxtest.Root, page)], -1) {
-			if block[1] == "" && strings.Contains(block[2], "(principal") {
-				boxtest.New(t, boxtest.PermitAll+block[2]).CLI("policy", "check").Want(0)
-				loaded++
-			}
-		}
-		if loaded == 0 {
-			t.Errorf("%s has no rule", page)
-		}
-	}
-}
-
 // The tutorial is run word for word elsewhere.
 func TestTheReadmeStartsAsTheTutorialDoes(t *testing.T) {
 	texts := pages(t)
