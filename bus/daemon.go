@@ -2,6 +2,7 @@ package bus
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"sync"
@@ -176,11 +177,15 @@ func (d *Daemon) hearLauncher() {
 	for {
 		var incoming Incoming
 		files, err := d.link.Receive(&incoming)
-		if err != nil {
+		if errors.Is(err, link.ErrLostFiles) {
+			fmt.Fprintln(os.Stderr, "a call failed:", err)
+		} else if err != nil {
 			return
 		}
 		for _, file := range files {
-			if conn, err := link.FromFile(file); err == nil {
+			if conn, err := link.FromFile(file); err != nil {
+				fmt.Fprintln(os.Stderr, "a call failed:", err)
+			} else {
 				d.queue(incoming.Service) <- Dialled{conn, incoming.From}
 			}
 		}

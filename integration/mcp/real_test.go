@@ -86,10 +86,7 @@ func summary(result boxtest.Result) []string {
 
 // conformanceServer starts mcp-go's server with the suite's fixtures.
 func conformanceServer(t *testing.T) (address string) {
-	program := filepath.Join(boxtest.TempDir(t), "server")
-	if out, err := exec.Command("go", "build", "-o", program, "github.com/mark3labs/mcp-go/examples/conformance").CombinedOutput(); err != nil {
-		t.Skipf("cannot build the server: %v\n%s", err, out)
-	}
+	program := boxtest.Tool(t, "bin/mcp-conformance-server")
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	boxtest.Must(t, err)
 	address = listener.Addr().String()

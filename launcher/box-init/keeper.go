@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"sync"
 	"syscall"
@@ -26,7 +27,9 @@ func keep(launcher *link.Conn) {
 	for {
 		var request protocol.Request
 		files, err := launcher.Receive(&request)
-		if err != nil {
+		if errors.Is(err, link.ErrLostFiles) {
+			continue // the launcher finds the request's socket closed
+		} else if err != nil {
 			return
 		}
 		go k.serve(request, files[0])

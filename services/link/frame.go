@@ -44,11 +44,9 @@ func (c *Conn) ReceiveBytes() ([]byte, []*os.File, error) {
 		return nil, nil, err
 	}
 	files := filesOf(control[:controlLen])
-	var body []byte
-	if flags&syscall.MSG_CTRUNC != 0 {
-		err = errors.New("descriptors were lost on the way: too many are open")
-	} else {
-		body, err = ReadBytes(io.MultiReader(bytes.NewReader(header[:n]), c), nil)
+	body, err := ReadBytes(io.MultiReader(bytes.NewReader(header[:n]), c), nil)
+	if err == nil && flags&syscall.MSG_CTRUNC != 0 {
+		err = ErrLostFiles
 	}
 	if err != nil {
 		CloseAll(files)
@@ -56,6 +54,9 @@ func (c *Conn) ReceiveBytes() ([]byte, []*os.File, error) {
 	}
 	return body, files, nil
 }
+
+// ErrLostFiles is the error of a frame whose descriptors found no room. The next frame can still be read.
+var ErrLostFiles = errors.New("descriptors were lost on the way: too many open files")
 
 var errTooLarge = fmt.Errorf("a message is over the limit of %d MiB and %d descriptors", MaxBytes>>20, MaxFiles)
 

@@ -171,7 +171,10 @@ func (d *daemon) hear(p *process) (reason error) {
 	for {
 		var notice bus.Notice
 		files, err := p.link.Receive(&notice)
-		if err != nil {
+		if errors.Is(err, link.ErrLostFiles) {
+			d.Warn("a call of %s failed: %v", d.name, err)
+			continue
+		} else if err != nil {
 			return reason
 		}
 		if notice.Dial != "" && len(files) == 1 {
