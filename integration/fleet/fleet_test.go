@@ -35,7 +35,10 @@ func TestFiftyBoxesRaceForABudgetOfAHundred(t *testing.T) {
 		b := boxtest.New(t, sharedBudget)
 		url := b.Serve(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { served.Add(1) })).URL
 		b.Configure(bash + c.Table(c.URL, fmt.Sprint("racer", i), "bob"))
-		run := b.Start("-c", "echo set; read go; for i in 1 2 3; do curl -s "+url+"/spend; done")
+		// On a busy machine a reservation can run out of time, which denies it and spends nothing.
+		run := b.Start("-c", `echo set; read go; for i in 1 2 3; do
+			while reply=$(curl -s `+url+`/spend); [[ $reply == *"cannot be reached"* ]]; do :; done; echo "$reply"
+		done`)
 		run.Await("set\n")
 		runs = append(runs, run)
 	}

@@ -136,7 +136,10 @@ func (b *budgets) amend(ctx context.Context, share bus.Share, change func(own *t
 		known = newPool(prefix, share)
 		b.pools.Add(prefix, known)
 	}
-	return b.cluster.Amend(ctx, prefix, func() (any, uint64, error) {
+	// Time runs out in a read. A write that was given up could stand, and spend a share for nothing.
+	writing, cancel := context.WithTimeout(context.WithoutCancel(ctx), spendLimit+fleet.Timeout)
+	defer cancel()
+	return b.cluster.Amend(writing, prefix, func() (any, uint64, error) {
 		if err := known.catchUp(ctx, b.stream); err != nil {
 			return nil, 0, err
 		}
