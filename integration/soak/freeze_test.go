@@ -26,7 +26,9 @@ var serves = map[string][]string{
 func TestAFrozenProcessHoldsUpItsOwnWorkAndNoMore(t *testing.T) {
 	w := newWorkshop(t)
 	run := w.begin()
+	var longest time.Duration
 	for name, pid := range w.pids(run) {
+		began := time.Now()
 		boxtest.Must(t, syscall.Kill(pid, syscall.SIGSTOP))
 		run.Until(name+" is stopped", func() bool {
 			state, _ := exec.Command(boxtest.Program(t, "ps"), "-o", "stat=", "-p", fmt.Sprint(pid)).Output()
@@ -41,13 +43,14 @@ func TestAFrozenProcessHoldsUpItsOwnWorkAndNoMore(t *testing.T) {
 		w.awaitProgress(run, held...)
 		w.wantHeld(before, held, name+" was stopped")
 		boxtest.Must(t, syscall.Kill(pid, syscall.SIGCONT))
+		longest = max(longest, time.Since(began))
 		w.awaitProgress(run)
 	}
-	if *fault < bus.Patience/2 {
+	if longest < bus.Patience/2 {
 		w.finish(run)
 	} else {
 		// A system call can only give a number, and Python's tempfile hides the text.
-		w.finish(run, "no answer came from", "^failed native.*permission denied", "No usable temporary directory")
+		w.finish(run, "no answer came from", "timeout|deadline exceeded", "^failed native.*permission denied", "No usable temporary directory")
 	}
 }
 

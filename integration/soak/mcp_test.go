@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,7 +39,10 @@ func newMaker(dir string) *server.MCPServer {
 	return s
 }
 
-func serveMaker(dir string) { _ = server.ServeStdio(newMaker(dir)) }
+// serveMaker is silent, since the client takes any other line for the alias's last words.
+func serveMaker(dir string) {
+	_ = server.ServeStdio(newMaker(dir), server.WithErrorLogger(log.New(io.Discard, "", 0)))
+}
 
 var lastID atomic.Int64
 
