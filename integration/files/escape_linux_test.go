@@ -170,3 +170,14 @@ func init() {
 		return nil
 	}
 }
+
+func TestAProgramBesideTheHomeRunsButIsNotRead(t *testing.T) {
+	t.Parallel()
+	b, folder := boxtest.New(t, boxtest.PermitAll), boxtest.TempDir(t)
+	boxtest.WriteProgram(t, folder+"/mine", []byte("#!/bin/sh\necho ran # hidden\n"))
+	b.Configure(fmt.Sprintf("command = [\"bash\"]\nfilesystem.exec = [%q, \"/usr/bin\"]\n", folder))
+	b.Sh(fmt.Sprintf("%s/mine; PATH=%[1]s mine", folder)).Want(0, "ran\nran\n")
+	if r := b.Sh("cat " + folder + "/mine").Want(1); strings.Contains(r.Stdout, "hidden") {
+		t.Error("the shell read it")
+	}
+}

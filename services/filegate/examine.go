@@ -176,6 +176,10 @@ func (g *Gate) access(p *place, mode uint32) error {
 // Program resolves an executable file for shell:spawn, which is the decision: it asks nothing itself,
 // and looks beyond the reach, but not into a floor.
 func (g *Gate) Program(name string) (string, error) {
+	// A program under the host's /tmp is mounted inside the scratch folder, where a gate crosses no mount.
+	settings := *g.settings
+	settings.Scratch = ""
+	g = g.with(func(g *Gate) { g.settings = &settings })
 	p := g.resolve(name, follow)
 	err := g.access(p, Executable)
 	switch {
