@@ -19,19 +19,22 @@ import (
 func TestRecoveryFromExhaustedDescriptors(t *testing.T) {
 	w := newWorkshop(t)
 	run := w.begin()
+	pids := w.pids(run)
 	// A mediator that cannot accept keeps its callers waiting, so not every shortage causes an error.
 	boxtest.Eventually(t, "an error names the cause", func() bool {
-		for _, name := range append(w.daemons, "launcher") {
-			pid := w.pids(run)[name]
+		for _, pid := range pids {
 			var limit unix.Rlimit
 			boxtest.Must(t, unix.Prlimit(pid, unix.RLIMIT_NOFILE, nil, &limit))
 			boxtest.Must(t, unix.Prlimit(pid, unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 3, Max: limit.Max}, nil))
 			time.Sleep(*fault / 2)
-			_ = unix.Prlimit(pid, unix.RLIMIT_NOFILE, &limit, nil) // it may have exited, to be restarted
+			boxtest.Must(t, unix.Prlimit(pid, unix.RLIMIT_NOFILE, &limit, nil))
 			w.awaitProgress(run)
 		}
 		return strings.Contains(run.Output().Stdout, unix.EMFILE.Error())
 	})
+	if now := w.pids(run); !maps.Equal(now, pids) {
+		t.Errorf("a daemon ended, and its other calls with it: %v became %v\n%s", pids, now, run.Output().Stderr)
+	}
 	w.finish(run, anyFailure)
 }
 
