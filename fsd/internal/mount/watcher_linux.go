@@ -183,7 +183,8 @@ func (fs *fileSystem) dropName(n *node) {
 }
 
 // misleads says that the kernel would go on using a name that is no longer the node's. It does if the node is
-// open, and so answers for its own attributes, or if it turns a call away for the node's type alone.
+// open, and so answers for its own attributes, or if it turns a call away for the node's type alone. A name that
+// has gone counts too: the kernel would never forget its node.
 func (fs *fileSystem) misleads(n *node, open bool) bool {
 	_, path, err := fs.locate(n.id)
 	if err != nil {
@@ -193,7 +194,7 @@ func (fs *fileSystem) misleads(n *node, open bool) bool {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
 	if err != nil {
-		return open && !n.removed
+		return !n.removed
 	}
 	return now.Mode&unix.S_IFMT != n.stat.Mode&unix.S_IFMT || open && !sameFile(now, &n.stat)
 }
