@@ -41,7 +41,9 @@ func BenchmarkStop(b *testing.B) {
 		for _, file := range []string{"native/busy", "shell", "http", "python", "tool/busy", "endless"} {
 			run.Until(file+" is written", func() bool { return box.Exists(file) })
 		}
-		run.Until("MCP is in use", func() bool { return box.CLI("log", "--action", "mcp:call", "--resource", "local", "-n", "1").Stdout != "" })
+		run.Until("MCP is in use", func() bool {
+			return box.CLI("log", "--action", "mcp:call", "--resource", "local", "-n", "1").Stdout != ""
+		})
 		pids := family(b, run.Process.Pid)
 		processes = len(pids)
 

@@ -68,7 +68,7 @@ func TestStatusListAndStop(t *testing.T) {
 
 func TestStopEndsABoxThatIsStuck(t *testing.T) {
 	t.Parallel()
-	for _, stuck := range []string{"shelld", "launcher"} {
+	for _, stuck := range []string{"shelld", "policyd", "historyd", "launcher"} {
 		t.Run(stuck, func(t *testing.T) {
 			t.Parallel()
 			b := boxtest.New(t, boxtest.PermitAll)
@@ -77,9 +77,13 @@ func TestStopEndsABoxThatIsStuck(t *testing.T) {
 			shelld := b.Signal("shelld", syscall.SIGSTOP)
 			if stuck == "launcher" {
 				boxtest.Must(t, s.Cmd.Process.Signal(syscall.SIGSTOP))
+			} else {
+				b.Signal(stuck, syscall.SIGSTOP)
 			}
 			b.CLI("stop").Want(0)
-			s.Wait()
+			if end := s.Wait(); strings.HasSuffix(stuck, "yd") && !strings.Contains(end.Stderr, "not on record: policyd or historyd does not answer") {
+				t.Errorf("the launcher did not give up on %s: %v", stuck, end)
+			}
 			boxtest.Eventually(t, "shelld is gone", func() bool { return syscall.Kill(shelld, 0) != nil })
 		})
 	}

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"context"
 	"errors"
 	"net"
 	"os"
@@ -65,21 +64,4 @@ func (r *run) status() bus.Status {
 		}
 	}
 	return status
-}
-
-// stopError is the cause of a run that was stopped, and names by whom.
-type stopError string
-
-func (by stopError) Error() string { return "stopped by " + string(by) }
-
-// Stop implements daemons.Launcher. When it returns, nothing more is permitted.
-func (r *run) Stop(by string) {
-	r.cancel(stopError(by))
-	r.killJobs()
-	ctx, cancel := context.WithTimeout(context.Background(), stopGrace)
-	defer cancel()
-	if err := r.supervisor.Conn.Call(ctx, bus.VerbHalt, bus.Halt{Stopped: true, By: by}, nil); err != nil {
-		// policyd cannot be told, so there must be nobody to act on its permits.
-		r.supervisor.End(0, bus.Routes[bus.VerbAsk].From...)
-	}
 }

@@ -5,7 +5,6 @@ package run
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -35,6 +34,9 @@ type run struct {
 	// ctx ends, with the cause, when the run is told to end.
 	ctx    context.Context
 	cancel context.CancelCauseFunc
+	// deaf is closed when policyd has not heard a stop in time.
+	deaf     chan struct{}
+	deafOnce sync.Once
 
 	space      *space.Space
 	dir        string // the space's
@@ -56,7 +58,7 @@ type run struct {
 
 // Main runs a box and returns the agent's status, or 1 if the box could not start.
 func Main(o options.Options) int {
-	r := &run{Options: o, started: time.Now(), jobs: map[*space.Process]bool{}, newline: "\n"}
+	r := &run{Options: o, started: time.Now(), jobs: map[*space.Process]bool{}, newline: "\n", deaf: make(chan struct{})}
 	r.ctx, r.cancel = context.WithCancelCause(context.Background())
 	status, err := r.run()
 	for i := len(r.cleanups) - 1; i >= 0; i-- {
@@ -166,36 +168,4 @@ func (r *run) print(text string) {
 	if text != "" {
 		fmt.Fprint(os.Stderr, strings.ReplaceAll(text+"\n", "\n", newline))
 	}
-}
-
-// How long each daemon has to finish up. A stop must be over within a second.
-const (
-	mediatorGrace = 2 * time.Second
-	stopGrace     = 300 * time.Millisecond
-	fleetGrace    = 4 * time.Second
-	historyGrace  = 10 * time.Second
-)
-
-// finish ends the run in the order that loses no record: the sandboxes, the mediators, and then those
-// that decide and remember.
-func (r *run) finish(status int, begun bool) {
-	r.killJobs()
-	grace, finish := mediatorGrace, bus.Finish{Status: status}
-	if stop, stopped := errors.AsType[stopError](context.Cause(r.ctx)); stopped {
-		grace, finish.Reason = stopGrace, stop.Error()
-	}
-	s := r.supervisor
-	s.End(grace, bus.Routes[bus.VerbAsk].From...)
-	if begun {
-		ctx, cancel := context.WithCancelCause(context.Background())
-		go func() {
-			r.space.AwaitEnd()
-			cancel(errors.New("box-init was killed, and every process with it"))
-		}()
-		if err := s.Conn.Call(ctx, bus.VerbFinish, finish, nil); err != nil {
-			r.Warn("the end of the run is not on record: %v", err)
-		}
-	}
-	s.End(fleetGrace, bus.Fleetd)
-	s.End(historyGrace, bus.Policyd, bus.Historyd)
 }

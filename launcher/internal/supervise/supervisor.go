@@ -104,6 +104,12 @@ func (s *Supervisor) Status() []bus.DaemonStatus {
 	return all
 }
 
+// Running says whether a daemon is ready.
+func (s *Supervisor) Running(name bus.Identity) bool {
+	d := s.daemons[name]
+	return d != nil && d.status().State == bus.DaemonRunning
+}
+
 // Restart ends a daemon, and returns when its command has started afresh and is ready.
 func (s *Supervisor) Restart(name bus.Identity) (bus.DaemonStatus, error) {
 	d := s.daemons[name]
