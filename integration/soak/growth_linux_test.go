@@ -134,6 +134,9 @@ func (w *workshop) goroutines(run *boxtest.Process) map[string][]string {
 			return regexp.MustCompile(`box: ` + daemon + `: (gs|fault) +0x`).MatchString(run.Output().Stderr) // the last register
 		})
 	}
+	// The launcher has goroutines for each daemon, so all must be back.
+	w.pids(run)
+	time.Sleep(3 * time.Second)
 	boxtest.Must(w.T, run.Process.Signal(syscall.SIGABRT))
 	run.Until("the launcher ends", run.Ended)
 	creators := map[string][]string{}
