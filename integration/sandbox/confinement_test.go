@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
@@ -163,7 +164,7 @@ func TestTheOperatorsOtherDescriptorsStayOutside(t *testing.T) {
 func TestTheAgentsTimersAreAsExactAsTheOperators(t *testing.T) {
 	linuxOnly(t)
 	t.Parallel()
-	usual, err := os.ReadFile("/proc/self/timerslack_ns")
+	usual, err := exec.Command("cat", "/proc/self/timerslack_ns").Output()
 	boxtest.Must(t, err)
 	b := boxtest.New(t, "")
 	b.Configure(`command = ["cat", "/proc/self/timerslack_ns"]`)

@@ -2,6 +2,7 @@ package sandbox_test
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -87,6 +89,30 @@ func TestStopEndsABoxThatIsStuck(t *testing.T) {
 			boxtest.Eventually(t, "shelld is gone", func() bool { return syscall.Kill(shelld, 0) != nil })
 		})
 	}
+}
+
+func TestRestartsThatOverlapAllReturn(t *testing.T) {
+	t.Parallel()
+	b := boxtest.New(t, boxtest.PermitAll)
+	s := b.Session("")
+	s.Do("true").Want(0)
+	operator, err := net.Dial("unix", b.Dir+"/run/operator.sock")
+	boxtest.Must(t, err)
+	conn, err := bus.Connect(operator, bus.Operator)
+	boxtest.Must(t, err)
+	defer conn.Close()
+	for round := range 20 {
+		var returned atomic.Int64
+		for _, delay := range []int{0, round} {
+			time.AfterFunc(time.Duration(delay)*250*time.Microsecond, func() {
+				// One may end the other's new process, and so fail it.
+				_ = conn.Call(context.Background(), bus.VerbRestart, bus.Restart{Daemon: "shelld"}, nil)
+				returned.Add(1)
+			})
+		}
+		boxtest.Eventually(t, "both restarts return", func() bool { return returned.Load() == 2 })
+	}
+	s.Do("true").Want(0)
 }
 
 func TestRestartSwapsInTheNewProgram(t *testing.T) {

@@ -119,12 +119,17 @@ func (s *Supervisor) Restart(name bus.Identity) (bus.DaemonStatus, error) {
 	if _, err := os.Stat(d.command.Args[0]); err != nil {
 		return bus.DaemonStatus{}, fmt.Errorf("%w; put the new program there first", err)
 	}
-	d.mu.Lock()
-	current, starts := d.current, d.starts
-	if current != nil {
-		current.asked = true
+	var current *process
+	var starts int
+	// A start that is under way has no process to end yet, and may be of the old program.
+	if err := d.await(context.Background(), func() bool {
+		if current, starts = d.current, d.starts; current != nil {
+			current.asked = true
+		}
+		return current != nil || d.settled == starts
+	}); err != nil {
+		return bus.DaemonStatus{}, err
 	}
-	d.mu.Unlock()
 	if current != nil {
 		current.end(restartGrace)
 		current.Wait()
