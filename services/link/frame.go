@@ -22,7 +22,7 @@ func (c *Conn) SendBytes(body []byte, files ...*os.File) error {
 		return err
 	}
 	defer runtime.KeepAlive(files)
-	frame := append(binary.BigEndian.AppendUint32(make([]byte, 0, 4+len(body)), uint32(len(body))), body...)
+	frame := AppendFrame(make([]byte, 0, 4+len(body)), body)
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	n, _, err := c.WriteMsgUnix(frame, rights, nil)
@@ -30,6 +30,11 @@ func (c *Conn) SendBytes(body []byte, files ...*os.File) error {
 		_, err = c.Write(frame[n:])
 	}
 	return err
+}
+
+// AppendFrame appends a frame that has no descriptors, for one write of several.
+func AppendFrame(frames, body []byte) []byte {
+	return append(binary.BigEndian.AppendUint32(frames, uint32(len(body))), body...)
 }
 
 // ReceiveBytes reads one frame's body. The caller closes the files. The error

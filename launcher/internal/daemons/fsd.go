@@ -3,7 +3,9 @@ package daemons
 import (
 	"errors"
 	"os"
+	"runtime"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -28,6 +30,8 @@ func fsd(b *Box) (*Daemon, error) {
 	}
 	var mounted sync.Map // callers
 	return &Daemon{
+		// A thread that waits for the kernel's next request holds one of these, and a verdict needs another.
+		Env:         []string{"GOMAXPROCS=" + strconv.Itoa(runtime.GOMAXPROCS(0)+2)},
 		LateProfile: func() sandbox.Profile { return fsdProfile(b) },
 		Setup:       func() (any, error) { return bus.FsdSetup{}, nil },
 		Serve: func(caller string, tree sandbox.Served, fuse *os.File) error {

@@ -78,6 +78,9 @@ func Run(daemon *bus.Daemon, setup *bus.PolicydSetup) error {
 			d.turn(message.Inbox, func() { d.hear(message) })
 		}
 		d.backlog = nil
+		if len(d.messages) == 0 {
+			d.journal.send()
+		}
 		select {
 		case raw := <-d.messages:
 			message := bus.Open(raw)
@@ -124,6 +127,9 @@ func (d *decider) turn(inbox string, work func()) {
 func (d *decider) hear(message bus.Message) {
 	if message.Inbox == "" {
 		return
+	}
+	if quick := message.Verb == bus.VerbAsk || message.Verb == bus.VerbOutcome; !quick || len(message.Data) > gatherBytes {
+		d.journal.send() // earlier verdicts do not wait for long work
 	}
 	if reply, ok := d.replies.get(message.Inbox); ok {
 		d.journal.flush(message.Inbox, reply)

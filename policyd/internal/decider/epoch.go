@@ -122,7 +122,10 @@ func (d *decider) barrier() error {
 		case <-ctx.Done():
 		}
 	}(d.journal.ended)
-	return d.daemon.Expect(ctx, func(inbox string) { d.journal.flush(inbox, bus.Result(nil)) })
+	return d.daemon.Expect(ctx, func(inbox string) {
+		d.journal.flush(inbox, bus.Result(nil))
+		d.journal.send()
+	})
 }
 
 func (d *decider) askHistory(request bus.JournalRequest) (*link.Conn, error) {

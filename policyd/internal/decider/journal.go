@@ -7,17 +7,21 @@ import (
 	"boxwood/services/link"
 )
 
-// A batch goes out early once it is this large.
-const batchBytes = 1 << 20
+const (
+	// A batch is closed early once it is this large.
+	batchBytes = 1 << 20
+	// While requests are queued, their batches share a write, up to this size.
+	gatherBytes = 16 << 10
+)
 
 // A journal numbers entries and sends them to historyd, for one epoch.
 type journal struct {
-	name  string
-	epoch *link.Conn
-	ended chan struct{} // closed with the epoch's socket
-	batch bus.Batch
-	count uint64 // of the batch's entries
-	frame []byte
+	name          string
+	epoch         *link.Conn
+	ended         chan struct{} // closed with the epoch's socket
+	batch         bus.Batch
+	count         uint64 // of the batch's entries
+	frame, unsent []byte
 
 	retainedUntil int64 // when historyd must be told again what to keep
 	snapshotSeq   uint64
@@ -55,17 +59,28 @@ func (j *journal) append(entry *bus.Entry, sync bool) {
 	j.batch.Controls = j.batch.Controls || entry.Kind == bus.KindControl
 }
 
-// flush sends the entries so far, with the reply to deliver once they are stored.
+// flush closes a batch of the entries so far, with the reply to deliver once they are stored.
 func (j *journal) flush(inbox string, reply []byte) {
 	if inbox == "" && j.count == 0 {
 		return
 	}
 	j.batch.Inbox, j.batch.Reply = inbox, reply
 	j.frame = j.batch.Append(j.frame[:0])
-	if j.epoch.SendBytes(j.frame) != nil {
-		j.epoch.Close()
+	j.unsent = link.AppendFrame(j.unsent, j.frame)
+	if len(j.unsent) > gatherBytes {
+		j.send()
 	}
 	j.batch, j.count = bus.Batch{First: j.next(), Time: j.batch.Time, Entries: j.batch.Entries[:0]}, 0
+}
+
+// send writes the closed batches. It comes before every wait.
+func (j *journal) send() {
+	if len(j.unsent) > 0 {
+		if _, err := j.epoch.Write(j.unsent); err != nil {
+			j.epoch.Close()
+		}
+		j.unsent = j.unsent[:0]
+	}
 }
 
 // A pace says when a snapshot is worth its cost: after a least number of

@@ -91,6 +91,7 @@ func (d *decider) replay(stream *bufio.Reader, state *ledger.Ledger) (count uint
 // is done. A snapshot that fails costs the next start some time, and no more.
 func (d *decider) snapshot() <-chan struct{} {
 	d.journal.flush("", nil)
+	d.journal.send()
 	data, err := d.ledger.Snapshot()
 	request := bus.Snapshot{Epoch: d.journal.name, Key: d.rules.Key(), Seq: d.journal.next() - 1, Bytes: int64(len(data))}
 	d.journal.snapshotSeq, d.journal.snapshotBytes = request.Seq, len(data)
