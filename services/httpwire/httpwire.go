@@ -20,6 +20,12 @@ func NewWriter(socket io.Writer) Writer { return Writer{bufio.NewWriterSize(sock
 // can hold it. One of unknown length is a stream, and nothing of it is held back while the rest is awaited.
 func (w Writer) Response(response *http.Response) error {
 	response.ProtoMajor, response.ProtoMinor, response.Status, response.Close, response.TransferEncoding = 1, 1, "", false, nil
+	if response.StatusCode == http.StatusNoContent || response.StatusCode == http.StatusNotModified {
+		if response.Body != nil {
+			response.Body.Close()
+		}
+		response.Body, response.ContentLength = nil, 0 // the reader takes no body, so one would pass for the next reply
+	}
 	if response.ContentLength < 0 {
 		response.TransferEncoding, response.Body = []string{"chunked"}, flushFirst{response.Body, w}
 	}

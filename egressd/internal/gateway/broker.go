@@ -78,7 +78,8 @@ func (b *brokeredBody) Close() error {
 func (b *brokered) answer(asked *http.Request) *http.Response {
 	reply, err := b.sendFor(asked)
 	if err != nil {
-		return replyTo(b.scrubbed(err))
+		reply = replyTo(b.scrubbed(err))
+		reply.Request = asked // a HEAD gets no body
 	}
 	return reply
 }

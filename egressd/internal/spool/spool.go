@@ -72,7 +72,7 @@ func (b *Body) fill(r io.Reader) (err error) {
 }
 
 func (b *Body) reserve(size int) error {
-	if b.size += int64(size); b.spool.used.Add(int64(size)) > b.spool.Capacity {
+	if b.size += int64(size); size > 0 && b.spool.used.Add(int64(size)) > b.spool.Capacity {
 		return ErrFull
 	}
 	return nil

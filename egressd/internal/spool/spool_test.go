@@ -37,4 +37,8 @@ func TestLimits(t *testing.T) {
 	if first.Close(); s.used.Load() != 0 {
 		t.Errorf("%d bytes are still counted", s.used.Load())
 	}
+	s.used.Store(s.Capacity + 1) // as it is until a refused body is closed
+	if _, err := hold(0); err != nil {
+		t.Errorf("an empty body in a full spool: %v", err)
+	}
 }

@@ -116,17 +116,8 @@ func (n *Network) Open(ctx context.Context, hop Hop) (net.Conn, error) {
 	if company == nil {
 		return n.dialHop(ctx, hop)
 	}
-	port, speaksHTTP := map[string]string{"http": "80", "https": "443"}[company.Scheme]
-	if !speaksHTTP {
-		socks, err := proxy.FromURL(company, proxy.Direct)
-		if err != nil {
-			return nil, err
-		}
-		ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-		defer cancel()
-		return socks.(proxy.ContextDialer).DialContext(ctx, "tcp", hop.String())
-	}
-	conn, err := n.Dial(ctx, "tcp", net.JoinHostPort(company.Hostname(), cmp.Or(company.Port(), port)))
+	port := cmp.Or(company.Port(), map[string]string{"http": "80", "https": "443"}[company.Scheme], "1080")
+	conn, err := n.Dial(ctx, "tcp", net.JoinHostPort(company.Hostname(), port))
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +126,7 @@ func (n *Network) Open(ctx context.Context, hop Hop) (net.Conn, error) {
 	}
 	giveUp := time.AfterFunc(connectTimeout, func() { _ = conn.Close() })
 	defer giveUp.Stop()
-	stream, err := connect.Through(conn, company, hop.String(), http.Header{})
+	stream, err := through(conn, company, hop.String())
 	if err != nil {
 		_ = conn.Close()
 		return nil, fmt.Errorf("the operator's proxy refused: %w", err)
@@ -166,3 +157,20 @@ func (n *Network) OwnClient() *http.Client {
 type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+// through asks the proxy on conn for a stream to a target.
+func through(conn net.Conn, company *url.URL, target string) (net.Conn, error) {
+	if company.Scheme == "http" || company.Scheme == "https" {
+		return connect.Through(conn, company, target, http.Header{})
+	}
+	socks, err := proxy.FromURL(company, dialled{conn})
+	if err != nil {
+		return nil, err
+	}
+	// DialContext would wrap the connection, and hide its CloseWrite.
+	return socks.Dial("tcp", target)
+}
+
+type dialled struct{ conn net.Conn }
+
+func (d dialled) Dial(string, string) (net.Conn, error) { return d.conn, nil }
