@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"io"
 	"os"
 	"sync"
 	"syscall"
@@ -46,11 +47,7 @@ func (k *keeper) serve(request protocol.Request, socket *os.File) {
 		return
 	}
 	if request.Direct {
-		if _, pid := launch(conn); pid != 0 {
-			k.adopt(pid, conn)
-			return
-		}
-		conn.Close()
+		k.runDirectly(conn)
 		return
 	}
 	defer conn.Close()
@@ -87,11 +84,30 @@ func (k *keeper) fork(socket *os.File) {
 	k.adopt(pid, conn)
 }
 
+// runDirectly starts a program, and ends it if the launcher lets go of it first.
+func (k *keeper) runDirectly(conn *link.Conn) {
+	_, pid := launch(conn)
+	if pid == 0 {
+		conn.Close()
+		return
+	}
+	k.adopt(pid, conn)
+	_, _ = io.Copy(io.Discard, conn) // settle ends this too
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.children[pid] == conn {
+		_ = syscall.Kill(pid, syscall.SIGKILL) // it may have ended
+	}
+}
+
 // adopt has a child's end reported on conn.
 func (k *keeper) adopt(pid int, conn *link.Conn) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.children[pid] = conn
+	if syscall.Kill(pid, 0) == nil {
+		delete(k.ended, pid) // that was an earlier child with this number, which failed to start
+	}
 	k.settle(pid)
 	select {
 	case k.forked <- struct{}{}:

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"boxwood/bus"
@@ -30,18 +31,21 @@ func (r *run) finish(status int, begun bool) {
 	s.End(grace, bus.Routes[bus.VerbAsk].From...)
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
+	var answered atomic.Bool
 	go func() {
 		<-r.deaf
-		time.Sleep(deafGrace)
-		cancel(errors.New("policyd or historyd does not answer"))
-		s.End(0, bus.Fleetd, bus.Policyd, bus.Historyd)
+		if time.Sleep(deafGrace); !answered.Load() {
+			cancel(errors.New("policyd or historyd does not answer"))
+			s.End(0, bus.Fleetd, bus.Policyd, bus.Historyd)
+		}
 	}()
 	if begun || s.Running(bus.Policyd) {
 		go func() {
 			r.space.AwaitEnd()
 			cancel(errors.New("box-init was killed, and every process with it"))
 		}()
-		if err := s.Conn.Call(ctx, bus.VerbFinish, finish, nil); err != nil {
+		err := s.Conn.Call(ctx, bus.VerbFinish, finish, nil)
+		if answered.Store(err == nil); err != nil {
 			r.Warn("the end of the run is not on record: %v", err)
 		}
 	}
