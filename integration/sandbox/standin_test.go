@@ -2,6 +2,7 @@ package sandbox_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"testing"
@@ -18,6 +19,7 @@ import (
 func init() {
 	roles["wait"] = func([]string) { time.Sleep(time.Hour) }
 	roles["answerer"] = func([]string) { bus.Main(answerer) }
+	roles["refuser"] = func([]string) { bus.Main(refuser) }
 	roles["spawner"] = func(args []string) {
 		bus.Main(func(d *bus.Daemon, _ *struct{}) error { return spawner(d, args[0]) })
 	}
@@ -109,6 +111,20 @@ func TestTheLauncherStartsOnlyWhatWasPermitted(t *testing.T) {
 	if !b.Exists("permitted") || b.Exists("unpermitted") {
 		t.Error("the wrong command ran")
 	}
+}
+
+// refuser stands in for historyd, and gives its reason for not starting well after policyd has failed for want of it.
+func refuser(d *bus.Daemon, _ *struct{}) error {
+	(<-d.Accept(bus.ServiceJournal)).Close()
+	time.Sleep(300 * time.Millisecond)
+	return errors.New("the first cause")
+}
+
+func TestARefusedStartNamesItsFirstCause(t *testing.T) {
+	t.Parallel()
+	b := boxtest.New(t, boxtest.PermitAll)
+	b.Write(b.Home+"/Procfile", fmt.Sprintf("historyd: %q refuser", self))
+	boxtest.Start(t, b.Command("box-launch", "--procfile", b.Home+"/Procfile", b.Config)).Wait().Want(1, "box: the first cause")
 }
 
 func TestAProcfileIsChecked(t *testing.T) {

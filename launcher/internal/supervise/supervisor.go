@@ -53,17 +53,15 @@ func (s *Supervisor) Add(name bus.Identity, declared *daemons.Daemon, command Co
 // Start starts the eager daemons, and watches for the first use of the others. It returns once the eager
 // ones are ready, or one of them has failed.
 func (s *Supervisor) Start(ctx context.Context) error {
-	failures, eager := make(chan error, len(s.daemons)), 0
 	for _, d := range s.daemons {
-		if d.Eager {
-			eager++
-			go func() { failures <- d.awaitStart(ctx, 0) }()
-		}
 		go d.supervise()
 	}
-	for range eager {
-		if err := <-failures; err != nil {
-			return err
+	// Without historyd policyd fails, and without policyd any other, perhaps sooner. This order finds the cause.
+	for _, name := range append([]bus.Identity{bus.Historyd, bus.Policyd}, slices.Sorted(maps.Keys(s.daemons))...) {
+		if d := s.daemons[name]; d.Eager {
+			if err := d.awaitStart(ctx, 0); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
