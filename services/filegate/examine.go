@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"boxwood/services/sandbox"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -68,7 +70,7 @@ func (g *Gate) Lookup(name string) (fs.FileInfo, error) {
 
 func (g *Gate) shows(refused string) bool {
 	for _, floor := range g.settings.Floors {
-		if slices.ContainsFunc(floor.Lifts, func(lift Lift) bool { return within(lift.Path, refused) }) {
+		if slices.ContainsFunc(floor.Lifts, func(lift Lift) bool { return sandbox.Within(lift.Path, refused) }) {
 			return true
 		}
 	}

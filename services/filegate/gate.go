@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"boxwood/services/sandbox"
 	"boxwood/services/vocabulary"
 )
 
@@ -84,7 +85,7 @@ func (g *Gate) Umask() fs.FileMode { return g.umask }
 
 // Spell gives a resolved path as policies read it, with `~` for the operator's home.
 func (g *Gate) Spell(path string) string {
-	if home := g.settings.Home; len(home) > 1 && within(path, home) {
+	if home := g.settings.Home; len(home) > 1 && sandbox.Within(path, home) {
 		return "~" + path[len(home):]
 	}
 	return path

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"boxwood/bus"
+	"boxwood/services/sandbox"
 )
 
 // A gate's settings are a part of its daemon's setup, so the bus declares them.
@@ -38,11 +39,11 @@ const (
 func (g *Gate) zoneOf(path string) zone {
 	s := g.settings
 	found, depth := outside, 0
-	if s.Scratch != "" && within(path, s.Scratch) {
+	if s.Scratch != "" && sandbox.Within(path, s.Scratch) {
 		found, depth = scratch, len(s.Scratch)
 	}
 	for _, tree := range s.Reach {
-		if len(tree) > depth && within(path, tree) {
+		if len(tree) > depth && sandbox.Within(path, tree) {
 			return reach
 		}
 	}
@@ -92,7 +93,7 @@ func refuses(f *Floor, q question) bool {
 		return f.Ino != 0 && q.linked == identity{f.Dev, f.Ino} || q.does == replaces && beneath(f.Path, q.path)
 	}
 	return !slices.ContainsFunc(f.Lifts, func(lift Lift) bool {
-		return lift.Write == (q.does != reads) && within(q.path, lift.Path)
+		return lift.Write == (q.does != reads) && sandbox.Within(q.path, lift.Path)
 	})
 }
 
@@ -111,15 +112,10 @@ func (g *Gate) inSomeBox(path string) bool {
 	return false
 }
 
-// within says whether path is tree or lies in it.
-func within(path, tree string) bool {
-	return strings.HasPrefix(path, tree) && endsComponent(path, tree)
-}
-
-// beneath is within for floors, which also cover the spellings that the file system takes for theirs.
+// beneath is sandbox.Within for floors, which also cover the spellings that the file system takes for theirs.
 func beneath(path, tree string) bool {
 	if !foldsCase {
-		return within(path, tree)
+		return sandbox.Within(path, tree)
 	}
 	// Most floors differ from a path in a plain letter, which needs no folded copy of either.
 	for i := 0; i < min(len(path), len(tree)) && path[i]|tree[i] < utf8.RuneSelf; i++ {
@@ -127,12 +123,8 @@ func beneath(path, tree string) bool {
 			return false
 		}
 	}
-	return within(foldCase(path), foldCase(tree))
+	return sandbox.Within(foldCase(path), foldCase(tree))
 }
 
 // foldCase goes through upper case, where ſ meets s.
 func foldCase(path string) string { return strings.ToLower(strings.ToUpper(path)) }
-
-func endsComponent(path, prefix string) bool {
-	return len(path) == len(prefix) || path[len(prefix)] == '/' || prefix == "/"
-}

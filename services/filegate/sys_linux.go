@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"sync"
 
+	"boxwood/services/sandbox"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -26,7 +28,7 @@ func (g *Gate) openExact(path string, flag int, mode uint32) (int, error) {
 	if flag&unix.O_CREAT != 0 {
 		how.Mode = uint64(mode)
 	}
-	leadsToReach := func(tree string) bool { return within(tree, path) }
+	leadsToReach := func(tree string) bool { return sandbox.Within(tree, path) }
 	if g.zoneOf(path) != scratch || slices.ContainsFunc(g.settings.Reach, leadsToReach) {
 		return unix.Openat2(unix.AT_FDCWD, path, &how)
 	}

@@ -2,14 +2,13 @@ package gateway
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
-	"time"
 
 	"boxwood/bus"
 	"boxwood/egressd/internal/upstream"
+	"boxwood/services/accept"
 	"boxwood/services/canonical"
 	"boxwood/services/config"
 	"boxwood/services/connect"
@@ -53,24 +52,15 @@ func (t *tunnel) relay(ctx context.Context, client net.Conn) {
 
 // Forward makes each connection to a [tunnel] table's port a tunnel, until the listener is closed.
 func (g *Gateway) Forward(listener net.Listener, table config.Tunnel) error {
-	listener = limited(listener)
-	for {
-		client, err := listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return err
-		} else if err != nil { // out of descriptors, for now
-			time.Sleep(100 * time.Millisecond)
-			continue
+	accept.All(limited(listener), func(client net.Conn) {
+		defer client.Close()
+		ctx, p := context.Background(), &passage{caller: table.Caller(), target: canonical.Target{Host: table.Host, Port: table.Port}}
+		if g.open(ctx, p, "https") != nil {
+			return
 		}
-		go func() {
-			defer client.Close()
-			ctx, p := context.Background(), &passage{caller: table.Caller(), target: canonical.Target{Host: table.Host, Port: table.Port}}
-			if g.open(ctx, p, "https") != nil {
-				return
-			}
-			if t, err := g.openTunnel(ctx, p); err == nil {
-				t.relay(ctx, client)
-			}
-		}()
-	}
+		if t, err := g.openTunnel(ctx, p); err == nil {
+			t.relay(ctx, client)
+		}
+	})
+	return net.ErrClosed
 }

@@ -8,9 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
 	"boxwood/bus"
+	"boxwood/services/durable"
 	"boxwood/services/fleet"
 )
 
@@ -26,7 +25,7 @@ func (u *uplink) readOrders(ctx context.Context) (fleet.Orders, error) {
 // obey applies the orders. An error is the reason why the box must not run.
 func (u *uplink) obey(orders fleet.Orders) error {
 	if stop := orders.StopFor(u.id, u.presence()); stop != nil {
-		return errors.Join(stop, renameio.WriteFile(u.stopFile(), []byte(stop.Error()), 0o600))
+		return errors.Join(stop, durable.Replace(u.stopFile(), []byte(stop.Error())))
 	}
 	if err := os.Remove(u.stopFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

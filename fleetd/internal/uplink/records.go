@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"boxwood/bus"
 	"boxwood/services/chain"
+	"boxwood/services/durable"
 	"boxwood/services/fleet"
 )
 
@@ -54,7 +54,7 @@ func (u *uplink) save(at *cursor) error {
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(u.cursorFile(), text, 0o600, renameio.WithTempDir(u.setup.Dir))
+	return durable.Replace(u.cursorFile(), text)
 }
 
 func (u *uplink) follow(at *cursor) error {

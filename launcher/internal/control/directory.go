@@ -9,7 +9,7 @@ import (
 	"syscall"
 )
 
-// LockFile is locked while the box runs. It is named from the box's directory.
+// LockFile is locked while the box runs. It is named from the box's directory, which the file gate knows by it.
 const LockFile = "private/box.lock"
 
 // Claim makes a box's directory and locks it for one run, which lasts until the file is closed.

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"boxwood/launcher/internal/control"
 	"boxwood/services/config"
 	"boxwood/services/filegate"
 	"boxwood/services/filegate/floors"
@@ -23,14 +24,11 @@ var operatorUmask = func() fs.FileMode {
 	return fs.FileMode(mask)
 }()
 
-// boxMarker is a file that the directory of every box has.
-const boxMarker = "private/box.lock"
-
 // gateSettings gives the interpreters' reach and floors.
 func gateSettings(b *Box) filegate.Settings {
 	return filegate.Settings{
 		Home: b.Config.Home, Reach: reach(b.Config), Scratch: b.Scratch, Floors: floorsOf(b, &b.Config.Agent),
-		BoxMarker: boxMarker, Umask: operatorUmask,
+		BoxMarker: control.LockFile, Umask: operatorUmask,
 	}
 }
 

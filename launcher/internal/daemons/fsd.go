@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"boxwood/bus"
+	"boxwood/launcher/internal/control"
 	"boxwood/services/config"
 	"boxwood/services/filegate"
 	"boxwood/services/link"
@@ -78,7 +79,7 @@ func fsdProfile(b *Box) sandbox.Profile {
 func mountOf(b *Box, caller string, tree sandbox.Served) bus.Mount {
 	settings := filegate.Settings{Home: b.Config.Home, Reach: []string{tree.Path}}
 	if tree.Mediated {
-		settings.BoxMarker = boxMarker
+		settings.BoxMarker = control.LockFile
 		for _, process := range b.Config.Processes() {
 			if process.Caller == caller {
 				settings.Floors = floorsOf(b, process)

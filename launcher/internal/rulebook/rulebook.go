@@ -14,11 +14,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/google/renameio/v2"
-
 	"boxwood/bus"
 	"boxwood/launcher/internal/operator"
 	"boxwood/services/config"
+	"boxwood/services/durable"
 	"boxwood/services/version"
 )
 
@@ -131,7 +130,7 @@ func (b *Book) setOverlay(_ bus.Identity, overlay bus.Overlay) (bus.Loaded, erro
 	}
 	loaded, err := b.install(b.own, overlay.Text)
 	if err == nil {
-		err = renameio.WriteFile(b.overlayFile(), []byte(overlay.Text), 0o600)
+		err = durable.Replace(b.overlayFile(), []byte(overlay.Text))
 	}
 	return loaded, err
 }

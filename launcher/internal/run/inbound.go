@@ -5,6 +5,8 @@ import (
 	"io"
 	"net"
 	"strconv"
+
+	"boxwood/services/accept"
 )
 
 // serveInbound leads each declared port of the host's loopback into the box. It copies bytes and reads none.
@@ -18,7 +20,7 @@ func (r *run) serveInbound() error {
 			return r.cfg.Refuse("network.inbound", fmt.Sprintf(`%v; free the port, or map another as in "8080:%d"`, err, port.Box))
 		}
 		r.atEnd(func() { listener.Close() })
-		go acceptAll(listener, func(outside net.Conn) {
+		go accept.All(listener, func(outside net.Conn) {
 			defer outside.Close()
 			if inside, err := r.space.Dial(port.Box); err == nil {
 				defer inside.Close()

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"net"
 	"os"
-	"time"
 
 	"boxwood/bus"
 	"boxwood/launcher/internal/control"
+	"boxwood/services/accept"
 )
 
 // serveOperator opens the control sockets, and answers the verbs that concern processes.
@@ -33,23 +33,9 @@ func (r *run) serveOperator() error {
 			return err
 		}
 		r.atEnd(func() { os.Remove(path) })
-		go acceptAll(listener, func(conn net.Conn) { s.Broker.Attach(conn, id) })
+		go accept.All(listener, func(conn net.Conn) { s.Broker.Attach(conn, id) })
 	}
 	return nil
-}
-
-// acceptAll outlasts a shortage of descriptors.
-func acceptAll(listener net.Listener, serve func(net.Conn)) {
-	for {
-		conn, err := listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		} else if err != nil {
-			time.Sleep(50 * time.Millisecond)
-			continue
-		}
-		go serve(conn)
-	}
 }
 
 func (r *run) status() bus.Status {

@@ -14,6 +14,7 @@ import (
 
 	"boxwood/bus"
 	"boxwood/launcher/internal/control"
+	"boxwood/services/accept"
 )
 
 // A Tap is a listener on the host's loopback.
@@ -29,16 +30,7 @@ func Open(boxDir string) (*Tap, error) {
 		return nil, err
 	}
 	t := &Tap{Listener: listener, boxDir: boxDir, token: rand.Text()}
-	go func() {
-		defer t.Close() // so that a failure refuses clients, and leaves none waiting
-		for {
-			client, err := t.Accept()
-			if err != nil {
-				return
-			}
-			go t.serve(client)
-		}
-	}()
+	go accept.All(t, t.serve)
 	return t, nil
 }
 
