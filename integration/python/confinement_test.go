@@ -127,10 +127,10 @@ func TestSignalsReachTheProgram(t *testing.T) {
 	t.Parallel()
 	b := newBox(t, boxtest.PermitAll)
 	p := b.Start("-c", python(`
-import signal, sys
+import signal, sys, time
 signal.signal(signal.SIGTERM, lambda *_: sys.exit("handled"))
 print("waiting", flush=True)
-signal.pause()`))
+while True: time.sleep(0.05)`))
 	p.Await("waiting")
 	boxtest.Must(t, p.Process.Signal(syscall.SIGTERM))
 	p.Await("handled")

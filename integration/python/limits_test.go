@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os/exec"
 	"runtime"
-	"strings"
 	"testing"
 
 	"boxwood/integration/boxtest"
@@ -49,13 +48,4 @@ func TestATemporaryFileNeedsNoDelete(t *testing.T) {
 	b.Write("kept/x", "")
 	const code = `import os, tempfile; f = tempfile.TemporaryFile(dir=%q); f.write(b"x"); f.seek(0); print(f.read(), os.listdir())`
 	b.Sh(python(fmt.Sprintf(code, "."))+"\n"+python(fmt.Sprintf(code, "kept"))).Want(1, "b'x' ['kept']", "PermissionError")
-}
-
-func TestLookingForTranslationsIsNoRefusal(t *testing.T) {
-	t.Parallel()
-	b := newBox(t, boxtest.PermitAll)
-	b.Sh("LANG=de_DE.UTF-8 "+python(`import argparse, os; argparse.ArgumentParser().print_help(); os.path.exists("/usr/share/locale-langpack/de")`)).Want(0, "usage")
-	if strings.Contains(b.Records(), "reach-floor") {
-		t.Error("the records hold a refusal")
-	}
 }

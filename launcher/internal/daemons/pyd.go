@@ -60,7 +60,7 @@ func pyd(b *Box) (*Daemon, error) {
 
 // interpreterProfile holds the installation, the gateway's certificate, and nothing of the operator's.
 func interpreterProfile(b *Box, python *cpython.Installation) (sandbox.Profile, error) {
-	profile := sandbox.Profile{Libraries: true, Fork: true, FixedMetadata: true, Network: sandbox.Loopback}
+	profile := sandbox.Profile{Libraries: true, Fork: true, FixedMetadata: true, OwnSockets: true, Network: sandbox.Loopback}
 	profile.Grants = slices.Concat(
 		sandbox.Trees(sandbox.Exec, python.Program),
 		sandbox.IfPresent(sandbox.Exec, python.Libraries...),

@@ -44,12 +44,18 @@ func (s *Server) Run(ctx context.Context, c *call.Call) call.Exit {
 	if len(c.Argv) == 0 || slices.ContainsFunc(c.Files, isDirectory) {
 		return failed(errors.New("python3 needs a name, and takes no directory as a descriptor"))
 	}
+	files, relays, err := relaySockets(c.Files)
+	signalled := false
+	defer func() { relays.finish(ctx, signalled, c.Signals) }()
+	if err != nil {
+		return failed(err)
+	}
 	process, err := s.Pool.Take(ctx)
 	if err != nil {
 		return failed(err)
 	}
-	streams := inherit(c.Files)
-	err = wire.Send(process.Lobby, command(c), c.Files...)
+	streams := inherit(files)
+	err = wire.Send(process.Lobby, command(c), files...)
 	link.CloseAll(c.Files)
 	process.Replace()
 	if err != nil {
@@ -62,6 +68,7 @@ func (s *Server) Run(ctx context.Context, c *call.Call) call.Exit {
 	for {
 		select {
 		case signal := <-c.Signals:
+			signalled = true
 			process.Signal(signal)
 		case status := <-exited:
 			return call.Exit{Status: status}

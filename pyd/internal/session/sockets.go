@@ -34,7 +34,7 @@ func (from inherited) screen(numbers []int, files []*os.File) error {
 			return err
 		}
 		same := func(other fs.FileInfo) bool { return os.SameFile(info, other) }
-		if info.Mode()&fs.ModeSocket == 0 || slices.ContainsFunc(from, same) || isInternet(file) {
+		if !carriesFiles(file, info) || slices.ContainsFunc(from, same) {
 			continue
 		}
 		if numbers[i] != 0 {
@@ -53,6 +53,11 @@ func (from inherited) screen(numbers []int, files []*os.File) error {
 		}()
 	}
 	return nil
+}
+
+// carriesFiles says whether descriptors can be sent over a file.
+func carriesFiles(file *os.File, info fs.FileInfo) bool {
+	return info.Mode()&fs.ModeSocket != 0 && !isInternet(file)
 }
 
 func isInternet(file *os.File) (yes bool) {

@@ -50,7 +50,7 @@ func confine(spec *Spec, loopback int, files []int) error {
 	if err := rules.enforce(); err != nil {
 		return err
 	}
-	return installFilter(&spec.Profile)
+	return installFilter(policyFor(&spec.Profile, rules.scoped))
 }
 
 // dropCapabilities leaves none after exec. With AnyOwner, root keeps those that make it root for files;

@@ -37,6 +37,7 @@ var rights = map[sandbox.Access]uint64{
 type ruleset struct {
 	fd      int
 	handled uint64
+	scoped  bool // to the sandbox's own abstract sockets
 }
 
 // LandlockABI returns the kernel's, or says why it will not do.
@@ -81,7 +82,7 @@ func newRuleset(spec *Spec) (*ruleset, error) {
 	if errno != 0 {
 		return nil, fmt.Errorf("making a Landlock ruleset: %w", errno)
 	}
-	r := &ruleset{fd: int(fd), handled: attr.Handled_access_fs}
+	r := &ruleset{fd: int(fd), handled: attr.Handled_access_fs, scoped: attr.Scoped != 0}
 	for _, port := range spec.Ports {
 		rule := struct{ access, port uint64 }{unix.LANDLOCK_ACCESS_NET_CONNECT_TCP, uint64(port)}
 		if limitPorts && err == nil {

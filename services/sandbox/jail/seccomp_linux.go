@@ -6,8 +6,6 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
-
-	"boxwood/services/sandbox"
 )
 
 type program = []unix.SockFilter
@@ -50,9 +48,8 @@ func when(test uint16, values []uint32, then ...program) program {
 
 func is(value uint32, then ...program) program { return when(unix.BPF_JEQ, []uint32{value}, then...) }
 
-// filter renders a profile. Calls that it decides by number alone cost nothing: the kernel caches them.
-func filter(p *sandbox.Profile) program {
-	policy := policyFor(p)
+// filter renders a policy. Calls that it decides by number alone cost nothing: the kernel caches them.
+func filter(policy callPolicy) program {
 	namespaces, otherClones, otherPairs := uint32(namespaceFlags), allowed, allowed
 	if policy.threadsOnly {
 		// The program starts in a new PID namespace. The kernel refuses it another, for want of the capability.
@@ -80,8 +77,8 @@ func filter(p *sandbox.Profile) program {
 		verdict(unix.SECCOMP_RET_KILL_PROCESS))
 }
 
-func installFilter(p *sandbox.Profile) error {
-	instructions := filter(p)
+func installFilter(policy callPolicy) error {
+	instructions := filter(policy)
 	header := unix.SockFprog{Len: uint16(len(instructions)), Filter: &instructions[0]}
 	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&header))); errno != 0 {
 		return fmt.Errorf("installing the seccomp filter: %w; use a kernel built with CONFIG_SECCOMP_FILTER", errno)

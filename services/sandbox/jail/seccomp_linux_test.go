@@ -14,7 +14,7 @@ import (
 func decide(t *testing.T, p sandbox.Profile, arch, number uint32, args ...uint32) uint32 {
 	t.Helper()
 	var instructions []bpf.Instruction
-	for _, raw := range filter(&p) {
+	for _, raw := range filter(policyFor(&p, true)) {
 		instructions = append(instructions, bpf.RawInstruction{Op: raw.Code, Jt: raw.Jt, Jf: raw.Jf, K: raw.K}.Disassemble())
 	}
 	machine, err := bpf.NewVM(instructions)

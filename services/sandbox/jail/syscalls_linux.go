@@ -62,7 +62,8 @@ type callPolicy struct {
 	threadsOnly bool
 }
 
-func policyFor(p *sandbox.Profile) callPolicy {
+// policyFor is told whether Landlock keeps the process from other sandboxes' abstract sockets.
+func policyFor(p *sandbox.Profile, scoped bool) callPolicy {
 	policy := callPolicy{refused: refusedCalls, ioctls: refusedIoctls, threadsOnly: !p.Fork}
 	if !p.Fork {
 		policy.refused = slices.Concat(policy.refused, processCalls, olderProcessCalls)
@@ -74,7 +75,7 @@ func policyFor(p *sandbox.Profile) callPolicy {
 	if p.Network != sandbox.NoNetwork {
 		policy.families = []uint32{unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK}
 	}
-	if p.Network == sandbox.Loopback || p.Network == sandbox.HostNetwork && p.Fork {
+	if unixSockets := p.Network == sandbox.Loopback || p.Network == sandbox.HostNetwork && p.Fork; unixSockets && (scoped || !p.OwnSockets) {
 		policy.families = append(policy.families, unix.AF_UNIX)
 	}
 	if p.Network == sandbox.NoNetwork {

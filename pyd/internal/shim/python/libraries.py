@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _socket
 import builtins
 import errno
 import os
@@ -53,9 +54,9 @@ def choose_portable_dbm(dbm: Any) -> None:
 
 @on_import("gettext")
 def skip_absent_translations(gettext: Any) -> None:
-    """Ubuntu's also looks in a folder that the sandbox may lack, which would be a refusal in the records."""
-    if not native.access(LANGUAGE_PACKS, os.F_OK):
-        State.library += (LANGUAGE_PACKS,)
+    """Looking in a folder that the sandbox lacks, the installation's or Ubuntu's, would be a refusal in the records."""
+    folders = (os.fsencode(gettext._default_localedir) + b"/", LANGUAGE_PACKS)
+    State.library += tuple(folder for folder in folders if not native.access(folder, os.F_OK))
 
 
 @on_import("traceback")
@@ -154,6 +155,39 @@ def name_sockets(socket: Any) -> None:
     bound: dict[str, str] = {}
     for method in (bind, connect, connect_ex, sendto, getsockname):
         setattr(socket.socket, method.__name__, method)
+    if not has_named_sockets():
+        explain_missing_sockets(socket)
+
+
+def has_named_sockets() -> bool:
+    try:
+        _socket.socket(_socket.AF_UNIX).close()
+    except PermissionError:
+        return False
+    return True
+
+
+def explain_missing_sockets(socket: Any) -> None:
+    original = socket.socket.__init__
+
+    def __init__(self: Any, family: int = -1, type: int = -1, proto: int = -1, fileno: int | None = None) -> None:  # noqa: A002
+        if family == socket.AF_UNIX and fileno is None:
+            raise PermissionError(errno.EPERM, "the box's Python needs Linux 6.12 for a Unix socket; use socketpair, or TCP on localhost")
+        original(self, family, type, proto, fileno)
+
+    socket.socket.__init__ = __init__
+
+
+@on_import("multiprocessing.connection")
+def connect_by_tcp(connection: Any) -> None:
+    if not has_named_sockets():
+        connection.default_family = "AF_INET"
+
+
+@on_import("multiprocessing.reduction")
+def avoid_fork_server(reduction: Any) -> None:
+    if not has_named_sockets():
+        reduction.HAVE_SEND_HANDLE = False
 
 
 @on_import("ssl")

@@ -14,7 +14,7 @@ from os import fspath
 
 from .channel import Run
 from .examine import stat
-from .patching import Builtin, foreign, native, system_call
+from .patching import Builtin, foreign, native, replacements, system_call
 from .paths import State, absolute, directory_of, encode, exchange, failure, is_native, is_private, natively, own_descriptor, remember
 
 TYPE_CHECKING = False
@@ -156,7 +156,7 @@ def create_dynamic(spec: Any, *args: Any) -> Any:
 
 builtins.open = io.open = _io.open = Builtin(open, _open)
 io.open_code = _io.open_code = Builtin(open_code, _io.open_code)
-io.FileIO = _io.FileIO = FileIO  # type: ignore[misc]
+io.FileIO = _io.FileIO = replacements[id(_FileIO)] = FileIO  # type: ignore[misc]
 _imp.create_dynamic = Builtin(create_dynamic, _create_dynamic)
 # The box keeps no compiled copies in the project: each would be a write that the program did not ask for.
 sys.dont_write_bytecode = True

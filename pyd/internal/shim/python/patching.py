@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 native = type(sys)("native")
 native.__dict__.update(posix.__dict__)
 
+# What the shim has put in the place of each function or class, by the original's id.
+replacements: dict[int, Any] = {}
+
 
 class Builtin:
     """Behaves as a function written in C: it does not bind as a method, and adds no traceback entries."""
@@ -28,6 +31,7 @@ class Builtin:
         self.__module__ = original.__module__
         self.__doc__ = original.__doc__
         function.__qualname__ = original.__name__
+        replacements[id(original)] = self
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         try:
@@ -67,6 +71,26 @@ def system_call(function: Callable[..., Any]) -> Callable[..., Any]:
             if original in supported:
                 supported.add(replacement)
     return function
+
+
+def rebind_loaded_modules() -> None:
+    """Modules that a .pth file or sitecustomize loaded before the shim have kept originals under names of their own."""
+
+    def rebind(holder: Any, module: str) -> None:
+        for name, value in list(vars(holder).items()):
+            if id(value) in replacements:
+                setattr(holder, name, replacements[id(value)])
+            elif type(value) is type(rebind):
+                if value.__defaults__:
+                    value.__defaults__ = tuple(replacements.get(id(default), default) for default in value.__defaults__)
+                if value.__kwdefaults__:
+                    value.__kwdefaults__ = {key: replacements.get(id(default), default) for key, default in value.__kwdefaults__.items()}
+            elif issubclass(type(value), type) and not isinstance(holder, type) and vars(value).get("__module__") == module:
+                rebind(value, module)
+
+    for name, loaded in list(sys.modules.items()):
+        if type(loaded) is type(sys) and "__file__" in vars(loaded):
+            rebind(loaded, name)
 
 
 class Watcher:

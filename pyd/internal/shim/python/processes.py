@@ -8,6 +8,7 @@ import errno
 import fcntl
 import gc
 import os
+import select
 import sys
 from posixpath import basename
 
@@ -88,6 +89,7 @@ def become(program: Any, argv: Sequence[Any], variables: Sequence[bytes], passed
         for relayed in RELAYED:
             _signal.signal(getattr(_signal, relayed), lambda number, _: send(channel, [b"signal", b"%d" % number]))
         close_except([channel.fileno()])
+        await_reply(channel.fileno())
         status = int(receive(channel)[0][0])
         if status < 0:
             if status != -_signal.SIGKILL:
@@ -96,6 +98,18 @@ def become(program: Any, argv: Sequence[Any], variables: Sequence[bytes], passed
         os._exit(status if status >= 0 else 128 - status)
     finally:
         os._exit(125)
+
+
+def await_reply(channel: int) -> None:
+    """Runs the handler also of a signal that comes just before the wait begins."""
+    wake, waker = native.pipe()
+    native.set_blocking(waker, False)
+    _signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
+    waits = select.poll()
+    for fd in (wake, channel):
+        waits.register(fd, select.POLLIN)
+    while channel not in dict(waits.poll()):
+        native.read(wake, 4096)
 
 
 def fork(child: Callable[[], Any], errors: int) -> int:

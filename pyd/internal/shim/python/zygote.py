@@ -11,7 +11,7 @@ import sys
 
 from . import change, examine, libraries, opening, processes  # noqa: F401 (importing them installs them)
 from .channel import Run, pair, private, receive, send
-from .patching import native
+from .patching import native, rebind_loaded_modules
 from .paths import State, encode
 from .program import run
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 def start(arguments: list[str]) -> None:
     fd, role, *rest = arguments
+    rebind_loaded_modules()
     if role == "resume":  # after an exec that gave the interpreter the command's own options
         native.close(int(fd))
         lobby, umask, State.cwd, State.private, user_site, count, *words = map(encode, rest)
