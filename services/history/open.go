@@ -16,8 +16,8 @@ import (
 	"boxwood/services/chain"
 )
 
-// lockPatience lets the process of a run that was just killed finish dying.
-const lockPatience = 2 * time.Second
+// lockPatience lets the process of a run that was just killed finish dying, which waits for its disk.
+const lockPatience = 5 * time.Second
 
 // Options are the operator's choices for a Store. The zero value keeps everything and signs with the box's own key.
 type Options struct {

@@ -106,7 +106,7 @@ func (t *target) run(running, sending context.Context) {
 	}
 	_ = t.sink.begin() // done early so that a short run does not end waiting for it; it is done again
 	for retry := minRetry; t.awaitLull(running); {
-		if t.export(sending, t.store.Head().Seq, false) != nil {
+		if t.catchUp(sending, false) != nil {
 			history.Sleep(running, retry)
 			retry = min(2*retry, maxRetry)
 		} else {
@@ -114,15 +114,18 @@ func (t *target) run(running, sending context.Context) {
 			retry = minRetry
 		}
 	}
-	var err error
+	t.finished <- t.report(t.catchUp(sending, true))
+}
+
+// catchUp exports all that waits. The last entry may be the box's stop, which must be the last record.
+func (t *target) catchUp(ctx context.Context, final bool) error {
 	last := t.store.Head().Seq
 	if len(t.relays) > 0 && t.received.Load() < last {
-		err = t.export(sending, last-1, false) // so that the box's stop is the last record
+		if err := t.export(ctx, last-1, false); err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		err = t.export(sending, last, true)
-	}
-	t.finished <- t.report(err)
+	return t.export(ctx, last, final)
 }
 
 // await waits for something to export.

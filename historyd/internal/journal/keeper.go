@@ -41,7 +41,8 @@ func (k *Keeper) Run() (err error) {
 	var upkeep sync.WaitGroup
 	defer upkeep.Wait()
 	defer stop()
-	upkeep.Go(func() { k.keepUp(ctx) })
+	_, changed := k.store.Watch() // before anything is appended
+	upkeep.Go(func() { k.keepUp(ctx, changed) })
 	for {
 		select {
 		case dialled := <-k.daemon.Accept(bus.ServiceJournal):

@@ -15,9 +15,9 @@ const (
 
 // keepUp seals what has been written and applies retention. It does nothing while the box is idle. Its
 // failures need no report: one that matters fails the next append, and the others are tried again.
-func (k *Keeper) keepUp(ctx context.Context) {
+func (k *Keeper) keepUp(ctx context.Context, changed <-chan struct{}) {
 	var pruned time.Time
-	for _, changed := k.store.Watch(); ctx.Err() == nil; {
+	for ctx.Err() == nil {
 		select {
 		case <-changed:
 		case <-ctx.Done():
