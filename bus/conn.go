@@ -23,6 +23,7 @@ const Patience = 10 * time.Second
 
 const (
 	resendAfter     = 500 * time.Millisecond
+	resendAtMost    = 2 * time.Second
 	resendIfUnheard = 10 * time.Millisecond
 )
 
@@ -143,7 +144,8 @@ func (c *Conn) await(ctx context.Context, id string, from Identity, result any, 
 			if silence += wait; silence > Patience {
 				return fmt.Errorf("%w from %s in %v; see `box status`", ErrNoAnswer, from, Patience)
 			}
-			wait = resendAfter
+			// The waits grow, so that a crowd's repeats do not bury a daemon that is already behind.
+			wait = max(resendAfter, min(silence/2, resendAtMost, Patience-silence))
 			resend.Reset(wait)
 			err = send(inbox)
 		case <-ctx.Done():
