@@ -3,6 +3,7 @@
 package terminal
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -200,7 +201,7 @@ func (t *Terminal) Close() {
 		case <-t.drained:
 			t.drained = nil
 		case <-time.After(25 * settle):
-			if shown%2 == 0 && shown == t.progress.Load() {
+			if shown%2 == 0 && !t.outputWaits() && shown == t.progress.Load() {
 				t.drained = nil
 			}
 		}
@@ -209,4 +210,14 @@ func (t *Terminal) Close() {
 	defer t.mu.Unlock()
 	t.closed = true
 	t.giveBack()
+}
+
+// outputWaits says that the copying has more to do, and has only not had its turn.
+func (t *Terminal) outputWaits() (waits bool) {
+	master, err := t.master.SyscallConn()
+	return err == nil && master.Control(func(fd uintptr) {
+		state := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
+		_, err := unix.Poll(state, 0)
+		waits = errors.Is(err, unix.EINTR) || state[0].Revents&(unix.POLLIN|unix.POLLHUP) != 0
+	}) == nil && waits
 }
