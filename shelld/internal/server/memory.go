@@ -16,8 +16,9 @@ const (
 	// MaxMemory bounds what all commands together hold in shelld.
 	MaxMemory      = 1 << 30
 	sampleInterval = 20 * time.Millisecond
-	// releaseTime is how long a killed call has to let go of its memory.
+	// releaseTime is how long a killed call has to let go of its memory. Its processes have endTime to end.
 	releaseTime = time.Second
+	endTime     = 5 * time.Second
 )
 
 func memoryInUse() uint64 {
@@ -72,9 +73,16 @@ func (s *Server) relieve() {
 		return cmp.Or(cmp.Compare(a.Group.Charge.Load()/significant, b.Group.Charge.Load()/significant), a.PID-b.PID)
 	})
 	victim.Group.Kill(fmt.Sprintf("the shell's memory is over the limit of %d GiB", MaxMemory>>30))
-	select {
-	case <-victim.Done():
-	case <-time.After(releaseTime):
+	// Until all of them have ended, the next in line would be blamed for their memory.
+	late := time.After(endTime)
+	for _, p := range s.processes.List() {
+		if p.Group == victim.Group {
+			select {
+			case <-p.Done():
+			case <-late:
+				return
+			}
+		}
 	}
 	time.Sleep(5 * sampleInterval)
 }
