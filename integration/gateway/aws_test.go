@@ -90,7 +90,7 @@ sso_region = us-east-1
 sso_account_id = 123456789012
 sso_role_name = agent
 [profile process]
-credential_process = echo '{"Version":1,"AccessKeyId":"PROCESS","SecretAccessKey":"PROCESS-secret"}'
+credential_process = (sleep 3 >/dev/null &); echo '{"Version":1,"AccessKeyId":"PROCESS","SecretAccessKey":"PROCESS-secret"}'
 [profile broken]
 credential_process = echo 'PROCESS-secret'
 `)

@@ -41,7 +41,7 @@ func (k *Keeper) fetch(source config.Source, rejected string) (credential bus.Cr
 		// Its own message is the last line. A credential_process may have written the ones before.
 		lines := strings.Split(strings.TrimSpace(string(failed.Stderr)), "\n")
 		err = errors.New(lines[len(lines)-1])
-	} else if err == nil {
+	} else if err == nil || errors.Is(err, exec.ErrWaitDelay) { // a credential_process may leave a child running
 		err = json.Unmarshal(output, &credential)
 	}
 	if credential.Until.IsZero() {
