@@ -1,9 +1,13 @@
 package boxtest
 
 import (
+	"bytes"
 	"encoding/json"
 	"iter"
+	"os/exec"
+	"strconv"
 	"syscall"
+	"testing"
 
 	"boxwood/bus"
 	"boxwood/services/history"
@@ -29,7 +33,19 @@ func (b *Box) Signal(daemon string, signal syscall.Signal) (pid int) {
 		pid = b.Pid(daemon)
 		return pid > 0 && syscall.Kill(pid, signal) == nil
 	})
+	if signal == syscall.SIGSTOP {
+		AwaitStopped(b.T, pid)
+	}
 	return pid
+}
+
+// AwaitStopped waits until a SIGSTOP has taken hold, which it need not have when kill returns.
+func AwaitStopped(t testing.TB, pid int) {
+	t.Helper()
+	Eventually(t, "the process is stopped", func() bool {
+		state, _ := exec.Command(Program(t, "ps"), "-o", "stat=", "-p", strconv.Itoa(pid)).Output()
+		return bytes.Contains(state, []byte("T"))
+	})
 }
 
 // History yields the box's stored history.

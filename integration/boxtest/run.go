@@ -3,15 +3,27 @@ package boxtest
 import (
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 )
 
 // Deadline is how long a test waits for anything.
 const Deadline = 2 * time.Minute
+
+// Under nohup, or in a script's background, the programs of a test would inherit an ignored HUP or INT.
+func init() {
+	for _, ignorable := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(ignorable) {
+			signal.Notify(make(chan os.Signal, 1), ignorable)
+		}
+	}
+}
 
 // A Result is how a command ended.
 type Result struct {

@@ -115,6 +115,6 @@ func TestOneBoxCannotWriteStopOrReadAnother(t *testing.T) {
 	c.Fleet("ls", "--credentials", r.credentials).Want(1, "Authorization Violation")
 	c.Fleet("ls").Want(0, victim)
 	b.Configure(bash + fmt.Sprintf("[fleet]\nurl = %q\ncredentials = %q\nowner = \"bob\"", c.URL, r.credentials))
-	b.Sh("true").Want(1, "cannot join its fleet", "Authorization Violation")
+	inTouch(b, "-c", "true").Want(1, "cannot join its fleet", "Authorization Violation")
 	newRogue(t, c) // the name can be issued again
 }

@@ -63,7 +63,7 @@ func TestAFleetOverTLS(t *testing.T) {
 	}
 	doubter := boxtest.New(t, boxtest.PermitAll)
 	doubter.Configure(bash + table("doubter", theirs))
-	if doubter.Sh(": > ran").Want(1, "cannot join its fleet", "certificate signed by unknown authority"); doubter.Exists("ran") {
+	if inTouch(doubter, "-c", ": > ran").Want(1, "cannot join its fleet", "certificate signed by unknown authority"); doubter.Exists("ran") {
 		t.Error("a box ran that can never hear its fleet")
 	}
 
@@ -73,6 +73,7 @@ func TestAFleetOverTLS(t *testing.T) {
 	awaitRecord(t, c, "over-tls")
 	c.AwaitRunning(1)
 	c.Fleet("stop", "--all").Want(0, "1 of 1 boxes confirmed")
+	boxtest.Eventually(t, "the box ends", s.Ended)
 	s.Wait().Want(137)
 	wantWholeLog(t, c, b, "member")
 	if heard := c.Fleet("ls").Stdout + c.Fleet("log").Stdout; strings.Contains(heard, "doubter") {

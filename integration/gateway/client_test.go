@@ -63,6 +63,9 @@ func (c client) speaking(http2 bool) *client {
 	return &c
 }
 
+// keeping returns a client that surely keeps its connection. On a busy machine, net/http may drop one of HTTP/1.1.
+func (c *client) keeping() *client { return c.speaking(true) }
+
 // inBoth runs a test as an HTTP/1.1 client and as an HTTP/2 one.
 func (c *client) inBoth(test func(c *client)) {
 	test(c.speaking(false))

@@ -152,7 +152,7 @@ func TestAKeptConnectionIsRecordedOnceUnlessARuleCountsIt(t *testing.T) {
 	for rules, want := range map[string]int{"": 2, forbid("many", "net:connect", `rate_limit(99, 1h, Box::Action::"net:connect"::response{})`): 4} {
 		b := boxtest.New(t, boxtest.PermitAll+rules)
 		origin := b.Serve(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
-		c := start(t, b, "")
+		c := start(t, b, "").keeping()
 		for range 3 {
 			c.get(origin.URL).want(200)
 		}
@@ -174,7 +174,7 @@ func TestARuleOnTheNameBindsAKeptConnection(t *testing.T) {
 	b := boxtest.New(t, boxtest.PermitAll)
 	var seen journal
 	origin := b.Serve(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { seen.add(r.URL) }))
-	c := start(t, b, "")
+	c := start(t, b, "").keeping()
 	c.get(origin.URL + "/before").want(200)
 	b.SetPolicy(boxtest.PermitAll + forbid("by_name", "net:connect", "!(context.input has ip)"))
 	b.CLI("reload").Want(0)

@@ -79,7 +79,7 @@ func TestHistoryBindsAKeptConnection(t *testing.T) {
 		b.Write("customer-data/x", "private\n")
 		var seen journal
 		origin := b.Serve(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { seen.add(r.URL) }))
-		c := start(t, b, "")
+		c := start(t, b, "").keeping()
 		c.get(origin.URL + "/before").want(200)
 		c.sh("cat customer-data/x")
 		c.get(origin.URL+"/after").want(403, "[policy: no_leak]")

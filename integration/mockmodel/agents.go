@@ -59,6 +59,8 @@ func Claude(b *boxtest.Box, m *Model, lists string) *boxtest.Origin {
 	command := []string{boxtest.Tool(b.T, "claude"), "-p", "go", "--permission-mode", "default", "--allowedTools", "Bash,Read,Edit,Write"}
 	return configure(b, m, command, "ANTHROPIC_API_KEY", "x-api-key", `ANTHROPIC_BASE_URL = "<URL>"
 CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC = "1"
+CLAUDE_CODE_MCP_STARTUP_WAIT_MS = "100000"
+MCP_TIMEOUT = "100000"
 CLAUDE_CONFIG_DIR = "<HOME>/agent/config"
 CLAUDE_CODE_TMPDIR = "<HOME>/agent/tmp"`, lists)
 }

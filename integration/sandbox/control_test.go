@@ -236,6 +236,10 @@ func TestADeclaredPortReachesADevServer(t *testing.T) {
 	boxtest.Must(t, err)
 	accepted, err := holder.Accept()
 	boxtest.Must(t, errors.Join(err, holder.Close()))
+	boxtest.Eventually(t, "no child of another test has a copy of the listener", func() bool {
+		conn, err := net.Dial("tcp", holder.Addr().String())
+		return err != nil || conn.Close() != nil
+	})
 	defer lingering.Close()
 	defer accepted.Close()
 

@@ -2,6 +2,7 @@ package soak_test
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -127,8 +128,10 @@ func abandon(url string) error {
 		return err
 	}
 	defer reply.Body.Close()
-	_, err = io.CopyN(io.Discard, reply.Body, 64<<10)
-	return err
+	if text, err := io.ReadAll(io.LimitReader(reply.Body, 64<<10)); len(text) < 64<<10 {
+		return fmt.Errorf("%s: %.200s: %w", reply.Status, text, cmp.Or(err, io.EOF))
+	}
+	return nil
 }
 
 // serveOrigin is the web server's part of the errands.

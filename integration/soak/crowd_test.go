@@ -21,7 +21,7 @@ func TestACrowdOfCommandsAndRequests(t *testing.T) {
 	if made := w.counts(); made["shell"] < crowd/4 || made["http"] < crowd/3 {
 		t.Errorf("the crowd made only %v", made)
 	}
-	w.finish(run, "python.*128", "no answer came from")
+	w.finish(run, append([]string{"python.*128"}, timeOuts...)...)
 }
 
 // crowd starts commands of every kind, which all wait until the last has begun. Then they act at

@@ -2,11 +2,8 @@ package soak_test
 
 import (
 	"flag"
-	"fmt"
 	"maps"
-	"os/exec"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -30,10 +27,7 @@ func TestAFrozenProcessHoldsUpItsOwnWorkAndNoMore(t *testing.T) {
 	for name, pid := range w.pids(run) {
 		began := time.Now()
 		boxtest.Must(t, syscall.Kill(pid, syscall.SIGSTOP))
-		run.Until(name+" is stopped", func() bool {
-			state, _ := exec.Command(boxtest.Program(t, "ps"), "-o", "stat=", "-p", fmt.Sprint(pid)).Output()
-			return strings.Contains(string(state), "T")
-		})
+		boxtest.AwaitStopped(t, pid)
 		held := serves[name]
 		if held == nil {
 			held = slices.Collect(maps.Keys(w.folders))
@@ -49,8 +43,7 @@ func TestAFrozenProcessHoldsUpItsOwnWorkAndNoMore(t *testing.T) {
 	if longest < bus.Patience/2 {
 		w.finish(run)
 	} else {
-		// A system call can only give a number, and Python's tempfile hides the text.
-		w.finish(run, "no answer came from", "timeout|deadline exceeded", "^failed native.*permission denied", "No usable temporary directory")
+		w.finish(run, timeOuts...)
 	}
 }
 

@@ -171,6 +171,10 @@ func (w *workshop) finish(run *boxtest.Process, failures ...string) {
 	w.audit()
 }
 
+// timeOuts are the forms of a decision that came too late. A system call can only give a number, and
+// Python's tempfile hides the text.
+var timeOuts = []string{"no answer came from", "timeout|deadline exceeded", "^failed native.*permission denied", "No usable temporary directory"}
+
 // anyFailure is for a fault that can strike an errand at any of its steps.
 const anyFailure = ""
 

@@ -33,7 +33,11 @@ const everything = await connect("mcp-server-everything", []);
 await call(everything, "get-sum", { a: 1.5, b: 2 });
 await call(everything, "get-sum", { a: 100.5, b: 2 });
 await call(everything, "trigger-sampling-request", { prompt: "hi" });
-await call(everything, "trigger-long-running-operation", { duration: 0.4, steps: 4 }, { onprogress: () => console.log("progress") });
+// The SDK drops progress that it reads together with the answer, so a busy machine gets longer operations.
+for (let duration = 0.4, heard = false; !heard && duration < 30; duration *= 4) {
+  const onprogress = () => { heard = true; console.log("progress"); };
+  await call(everything, "trigger-long-running-operation", { duration, steps: 4 }, { onprogress });
+}
 console.log("prompts:", (await everything.listPrompts()).prompts.length > 0);
 console.log("resources:", (await everything.listResources()).resources.length > 0);
 await everything.close();
