@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/pprof"
 	"strings"
 	"sync"
 	"testing"
@@ -75,6 +76,7 @@ func (a *agent) work() {
 	fmt.Println("working")
 	rest := sync.OnceFunc(func() {
 		stop()
+		defer time.AfterFunc(time.Minute, func() { _ = pprof.Lookup("goroutine").WriteTo(os.Stderr, 1) }).Stop() // shows which errand hangs
 		workers.Wait()
 		a.forEffects.end()
 		a.forChores.end()

@@ -32,7 +32,7 @@ func (a *agent) chores() [][]chore {
 	files := []chore{
 		{"pipeline", sh(0, `f=$(mktemp); seq 500 | sort -r | tee "$f" | awk '{n += $1} END {print n}' | grep -q 125250 && diff "$f" <(cat "$f") && rm "$f"`)},
 		{"broken pipe", sh(0, "yes | head -1")},
-		{"background job", sh(0, "sleep 0.05 >/dev/null 2>&1 & sleep 1000 & kill $!")},
+		{"background job", sh(0, "sleep 0.05 >/dev/null 2>&1 & sleep 1000 >&- 2>&- & kill $!")},
 		{"missing file", sh(1, "cat shell/missing")},
 		{"missing program", sh(127, "no-such-program")},
 		{"syntax error", sh(2, "if then")},
@@ -89,6 +89,7 @@ func interrupt(signal syscall.Signal, program string, args ...string) func() err
 		output := bufio.NewReader(pipe)
 		line, _ := output.ReadString('\n')
 		if line != "begun\n" {
+			_ = command.Process.Kill() // a fault may have refused the echo alone
 			rest, _ := io.ReadAll(output)
 			return errors.New(line + string(rest))
 		}
