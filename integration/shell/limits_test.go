@@ -62,6 +62,14 @@ func TestScriptsAndCommandsAtTheirLimits(t *testing.T) {
 	a.want(t, `printf -v x %1999999s; : "$x"`, 126, "Argument list too long")
 }
 
+func TestWaitRemembersOnlyTheLatestJobs(t *testing.T) {
+	t.Parallel()
+	a := startAgent(boxtest.New(t, boxtest.PermitAll), "")
+	a.want(t, `jobs_() { for ((i = 1; i <= $1; i++)); do x=1 & ((i % 1000)) || sleep 0.01; done; }
+		exit 3 & old=$!; while kill -0 $old 2>&-; do :; done; jobs_ 8191; exit 7 & kept=$!; jobs_ 8192
+		wait $kept; echo "kept $?"; wait $old; echo "old $?"`, 0, "kept 7", "old 127")
+}
+
 func TestEndlessOutputIsStopped(t *testing.T) {
 	t.Parallel()
 	b := boxtest.New(t, boxtest.PermitAll)

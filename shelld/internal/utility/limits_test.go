@@ -1,6 +1,7 @@
 package utility_test
 
 import (
+	"archive/tar"
 	"io"
 	"runtime"
 	"slices"
@@ -13,6 +14,8 @@ import (
 func TestWhatPassesALimitIsRefusedByName(t *testing.T) {
 	f := newFolder(t)
 	f.write("empty", "")
+	var link strings.Builder
+	_ = tar.NewWriter(&link).WriteHeader(&tar.Header{Typeflag: tar.TypeSymlink, Name: "link", Linkname: "empty"})
 	for _, c := range []struct {
 		input io.Reader
 		args  []string
@@ -49,6 +52,7 @@ func TestWhatPassesALimitIsRefusedByName(t *testing.T) {
 		{nil, []string{"xxd", "-c65537"}, "limit of 65536"},
 		{nil, []string{"od", "-w65538"}, "limit of 65536"},
 		{nil, []string{"fmt", "-w2501"}, "width 2500"},
+		{repeated(link.String(), 512*(524288+2)), []string{"tar", "x"}, "the list of directories and links is larger"},
 		{repeated("a", 128<<10), []string{"xargs"}, "argument line too long"},
 	} {
 		if r := f.stream(t.Context(), c.input, io.Discard, c.args...); r.status == 0 || !strings.Contains(r.stderr, c.want) {
