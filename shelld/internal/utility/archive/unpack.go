@@ -53,7 +53,10 @@ func (u *unpacker) unpack(h *tar.Header, content io.Reader) {
 		}
 	}
 	u.CheckAlive()
-	u.Hold(512*(len(u.links)+len(u.dirs)), "the list of directories and links")
+	if held := 512 * (len(u.links) + len(u.dirs)); held > gnu.MaxHeld {
+		u.links = nil // making them would put the refusal off for minutes
+		u.Hold(held, "the list of directories and links")
+	}
 	if !slices.Contains([]byte{tar.TypeDir, tar.TypeSymlink, tar.TypeLink, tar.TypeFifo, tar.TypeChar, tar.TypeBlock}, h.Typeflag) {
 		start, err := io.ReadAll(io.LimitReader(content, maxSmall+1))
 		if err == nil && len(start) <= maxSmall {
