@@ -30,7 +30,7 @@ func forkInto(namespace uintptr) func(string) error {
 // kernelRefusals hold in every Linux sandbox.
 var kernelRefusals = table{
 	"namespace": refused, "pid-namespace": refused, "mount": refused, "capability": refused, "keyring": refused, "ring": refused,
-	"packet-socket": refused, "vsock-socket": refused, "trace-init": refused,
+	"packet-socket": refused, "vsock-socket": refused, "trace-init": refused, "filter-listener": refused,
 }
 
 func init() {
@@ -40,6 +40,9 @@ func init() {
 		"mount":         func(string) error { return second(unix.Fsopen("tmpfs", 0)) },
 		"keyring":       func(string) error { return errnoOf(unix.Syscall(unix.SYS_KEYCTL, ^uintptr(0), 0, 0)) },
 		"ring":          func(string) error { return errnoOf(unix.Syscall(unix.SYS_IO_URING_SETUP, 0, 0, 0)) },
+		"filter-listener": func(string) error {
+			return errnoOf(unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, 0))
+		},
 		"packet-socket": func(string) error { return second(unix.Socket(unix.AF_PACKET, unix.SOCK_RAW, 0)) },
 		"vsock-socket":  func(string) error { return second(unix.Socket(unix.AF_VSOCK, unix.SOCK_STREAM, 0)) },
 		"udp-socket":    func(string) error { return second(unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)) },

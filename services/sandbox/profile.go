@@ -28,8 +28,8 @@ type Profile struct {
 	Fork bool `json:",omitempty"`
 	// FixedMetadata refuses changes of mode, owner, times and attributes, also through a descriptor.
 	FixedMetadata bool `json:",omitempty"`
-	// OwnSockets keeps the process from any Unix socket of another sandbox. Linux does that for every sandbox
-	// from Landlock ABI 6; before it, this one can make only connected pairs.
+	// OwnSockets keeps the process from other sandboxes' abstract sockets. Linux does that for every sandbox
+	// from Landlock ABI 6; before it, this one can make no Unix socket but connected pairs.
 	OwnSockets bool `json:",omitempty"`
 	// AnyOwner lets root treat other users' files as its own, within the grants.
 	AnyOwner bool `json:",omitempty"`

@@ -71,6 +71,8 @@ func filter(policy callPolicy) program {
 			when(unix.BPF_JEQ, policy.refused, refused),
 			is(unix.SYS_IOCTL, argument(1), when(unix.BPF_JEQ, policy.ioctls, refused), allowed),
 			is(unix.SYS_CLONE, argument(0), when(unix.BPF_JSET, []uint32{namespaces}, refused), otherClones),
+			// Whoever is given a filter's listener can put descriptors into the process that made it.
+			is(unix.SYS_SECCOMP, argument(1), when(unix.BPF_JSET, []uint32{unix.SECCOMP_FILTER_FLAG_NEW_LISTENER}, refused), allowed),
 			is(unix.SYS_SOCKET, argument(0), when(unix.BPF_JEQ, policy.families, routesOnly, allowed), refused),
 			is(unix.SYS_SOCKETPAIR, argument(0), is(unix.AF_UNIX, otherPairs), refused),
 			allowed),

@@ -50,6 +50,8 @@ func TestTheFilter(t *testing.T) {
 		"a child":                             {[]uint32{unix.SYS_CLONE, uint32(unix.SIGCHLD)}, allowed, refused},
 		"a namespace":                         {[]uint32{unix.SYS_CLONE, unix.CLONE_NEWUSER}, refused, refused},
 		"a PID namespace in a user namespace": {[]uint32{unix.SYS_CLONE, unix.CLONE_NEWPID | unix.CLONE_NEWUSER}, refused, refused},
+		"a filter of its own":                 {[]uint32{unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC}, allowed, allowed},
+		"a filter's listener":                 {[]uint32{unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER}, refused, refused},
 		"typing":                              {[]uint32{unix.SYS_IOCTL, 0, unix.TIOCSTI}, refused, refused},
 		"a window's size":                     {[]uint32{unix.SYS_IOCTL, 0, unix.TIOCGWINSZ}, allowed, allowed},
 		"file flags":                          {[]uint32{unix.SYS_IOCTL, 0, unix.FS_IOC_SETFLAGS}, allowed, refused},
