@@ -9,7 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -90,9 +92,16 @@ func compareWithHost(t *testing.T, samples []sample, wrap func(string) string) {
 	}
 }
 
+// hasNamedSockets is false on a kernel where the box's Python can make only pairs.
+var hasNamedSockets = true
+
 func TestProgramsMatchTheHost(t *testing.T) {
 	t.Parallel()
-	compareWithHost(t, load(t, "programs.txt"), python)
+	samples := load(t, "programs.txt")
+	if !hasNamedSockets {
+		samples = slices.DeleteFunc(samples, func(s sample) bool { return regexp.MustCompile(`AF_UNIX|_unix_|forkserver`).MatchString(s.Code) })
+	}
+	compareWithHost(t, samples, python)
 }
 
 func TestCommandLinesMatchTheHost(t *testing.T) {

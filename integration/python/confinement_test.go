@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -144,4 +145,33 @@ near, far = socket.socketpair()
 near.send(b"bytes"); near.close()
 subprocess.run(["python3", "-c", "import os, stat; print(stat.S_ISFIFO(os.fstat(0).st_mode), input())"], stdin=far)
 subprocess.run(["touch", "ran"], pass_fds=[far.fileno()])`)+"; test ! -e ran").Want(0, "True bytes", "PermissionError")
+}
+
+func TestAFileThatPythonPassesOnGivesAToolNoMoreRights(t *testing.T) {
+	t.Parallel()
+	const tool = `chmod 0777, $_ for \*STDIN, \*STDOUT, \*STDERR; open(MORE, "+<&=", $ARGV[0]) and chmod 0777, \*MORE; $| = 1; print <STDIN>; print STDERR "two "; print "three"`
+	code := fmt.Sprintf(`
+import subprocess, tempfile
+for mode, out in ("r", "w"), ("r+", "w+"):
+    with open("in", mode) as i, open("out", out) as o, open("more", "r+") as more:
+        subprocess.run(["perl", "-e", %[1]q, "99"], stdin=i, stdout=o, stderr=o)
+        subprocess.run(["perl", "-e", %[1]q, str(more.fileno())], stdin=subprocess.DEVNULL, capture_output=True, pass_fds=[more.fileno()])
+    print(open("out").read())
+with tempfile.TemporaryFile() as o:
+    subprocess.run(["perl", "-e", "print -f STDOUT"], stdout=o); o.seek(0); print(o.read())`, tool)
+	for policy, changed := range map[string][]string{noSecret: nil, boxtest.PermitAll: {"more", "out"}} {
+		b := newBox(t, policy)
+		b.Configure(fmt.Sprintf("command = ['bash']\n[tool.perl]\ncommand = [%q]", boxtest.Program(t, "perl")))
+		b.Write("in", "one ")
+		b.Write("more", "")
+		b.Sh(python(code)+"\n"+python(fmt.Sprintf(`import os; os.execvp("perl", ["perl", "-e", %q, "99"])`, tool))+" <in >shells 2>&1; cat shells").
+			Want(0, "one two three\none two three\nb'1'\none two three")
+		got := slices.DeleteFunc([]string{"in", "more", "out", "shells"}, func(name string) bool {
+			info, err := os.Stat(b.Path(name))
+			return err == nil && info.Mode() != 0o777
+		})
+		if !slices.Equal(got, changed) {
+			t.Errorf("the tool changed the mode of %v, want %v", got, changed)
+		}
+	}
 }

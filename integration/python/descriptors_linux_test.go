@@ -6,13 +6,20 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
 	"boxwood/integration/boxtest"
 	"boxwood/services/link"
+	"boxwood/services/sandbox/jail"
 )
+
+func init() {
+	abi, _ := jail.LandlockABI()
+	hasNamedSockets = abi >= 6
+}
 
 // unheard is the input with which the agent reads no output.
 const unheard = "unheard"
@@ -90,7 +97,12 @@ func TestACallersSocketLosesNoByteAndKeepsItsOrder(t *testing.T) {
 	t.Parallel()
 	const take = `import os, socket; print(len(socket.socket(fileno=os.dup(0)).recv(%d, socket.MSG_WAITALL)), flush=True)`
 	script := []string{python("pass"), python(fmt.Sprintf(take, 7)), python(fmt.Sprintf(take, 300_000)), "wc -c", python(`print(repr(open(0).read()))`)}
-	want := "7\n300000\n699993\n''\n"
+	// A child that is already running gets only what its parent has left.
+	script = slices.Insert(script, 1, python(`import os, subprocess, sys
+go, release = os.pipe()
+child = subprocess.Popen([sys.executable, "-c", f"import os; os.read({go}, 1); print(os.read(0, 5))"], pass_fds=[go])
+print(os.read(0, 5), flush=True); os.write(release, b"."); child.wait()`))
+	want := "b'01234'\nb'56789'\n7\n300000\n699983\n''\n"
 	for i := range 20 {
 		script = append(script, python(fmt.Sprintf(`print("%d" * 100_000)`, i)), "echo next")
 		want += strings.Repeat(fmt.Sprint(i), 100_000) + "\nnext\n"

@@ -54,7 +54,7 @@ tokenize.open("secret")`
 func TestLookingForTranslationsIsNoRefusal(t *testing.T) {
 	t.Parallel()
 	system, own := newBox(t, boxtest.PermitAll), newBox(t, boxtest.PermitAll)
-	ownInstallation(t, own, "")
+	ownInstallation(t, own, "import argparse")
 	for _, b := range []*boxtest.Box{system, own} {
 		b.Sh("LANG=de_DE.UTF-8 "+python(`import argparse, os; argparse.ArgumentParser().print_help(); os.path.exists("/usr/share/locale-langpack/de")`)).Want(0, "usage")
 		if strings.Contains(b.Records(), "reach-floor") {

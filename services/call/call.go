@@ -34,6 +34,8 @@ type Request struct {
 	Umask int   `json:"umask"`
 	// Numbers gives each descriptor its number. Without it they are 0, 1, 2 and onwards.
 	Numbers []int `json:"numbers,omitzero"`
+	// Names, from pyd, has a path for each descriptor that the file gate may have opened, and "" for the others.
+	Names Words `json:"names,omitzero"`
 	// Announce asks the shell for a Started frame once it has found Argv[0].
 	Announce bool `json:"announce,omitzero"`
 

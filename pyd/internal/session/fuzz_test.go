@@ -15,7 +15,7 @@ func FuzzMessages(f *testing.F) {
 		f.Add(verb + "\x00/a/../b\x00-1\x0099999999999999999999\x00")
 		f.Add(verb + "\x00/\x000\x000\x00")
 	}
-	f.Add("run\x00/\x0018\x000 1 2\x001\x00true\x00A=b\x00")
+	f.Add("run\x00/\x0018\x000 1 2\x00\x00/f\x00\x001\x00true\x00A=b\x00")
 	f.Add("run\x00/\x0018\x00-1\x009\x00true")
 	f.Fuzz(func(t *testing.T, body string) {
 		message := wire.Parse([]byte(body))

@@ -3,9 +3,13 @@ package session
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -30,13 +34,20 @@ type relay struct {
 	far  *os.File
 	// Closing end makes ended readable.
 	ended, end       *os.File
+	forget           func()
+	over             atomic.Bool
 	inDone, caughtUp chan struct{}
 }
 
 type relays []*relay
 
+// relayed has the inode of each relay's far end. A command that passes its own to another needs no second relay.
+var relayed sync.Map
+
+func inodeOf(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }
+
 // relaySockets returns the descriptors that a command gets for its caller's. It takes the Unix sockets
-// out of files.
+// out of files. On macOS, where the sandbox judges a descriptor by its path, there is nothing to gain by one.
 func relaySockets(files []*os.File) (given []*os.File, all relays, err error) {
 	given = slices.Clone(files)
 	for i, file := range files {
@@ -44,7 +55,7 @@ func relaySockets(files []*os.File) (given []*os.File, all relays, err error) {
 		if err != nil {
 			return nil, all, err
 		}
-		if !carriesFiles(file, info) {
+		if _, done := relayed.Load(inodeOf(info)); done || runtime.GOOS != "linux" || !carriesFiles(file, info) {
 			continue
 		}
 		at := slices.IndexFunc(all, func(r *relay) bool { return os.SameFile(r.info, info) })
@@ -61,13 +72,17 @@ func relaySockets(files []*os.File) (given []*os.File, all relays, err error) {
 }
 
 func startRelay(callers *os.File, info fs.FileInfo) (_ *relay, err error) {
-	r := &relay{callers: callers, info: info, inDone: make(chan struct{}), caughtUp: make(chan struct{})}
+	r := &relay{callers: callers, info: info, forget: func() {}, inDone: make(chan struct{}), caughtUp: make(chan struct{})}
 	if r.ended, r.end, err = os.Pipe(); err != nil {
 		return nil, err
 	}
 	if r.near, r.far, err = link.Pair(); err != nil {
 		link.CloseAll([]*os.File{r.ended, r.end})
 		return nil, err
+	}
+	if far, err := r.far.Stat(); err == nil {
+		relayed.Store(inodeOf(far), nil)
+		r.forget = func() { relayed.Delete(inodeOf(far)) }
 	}
 	go r.passInput()
 	go r.passOutput()
@@ -77,23 +92,30 @@ func startRelay(callers *os.File, info fs.FileInfo) (_ *relay, err error) {
 // finish follows the command's end. It returns when the caller has all that the command wrote, and again
 // has the input that it left unread. Whatever the command left running can write on. A signal ends the
 // wait for a caller that does not read, as it would have ended the command's own.
-func (all relays) finish(ctx context.Context, signalled bool, signals <-chan syscall.Signal) {
+func (all relays) finish(ctx context.Context, killed bool, signals <-chan syscall.Signal) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if signalled {
+	if killed {
 		defer time.AfterFunc(2*time.Second, cancel).Stop()
 	}
 	for _, r := range all {
+		r.over.Store(true)
 		r.end.Close()
 		_ = r.near.SetDeadline(time.Now()) // a relay that has ended has none
 	}
 	for _, r := range all {
 		<-r.inDone
-		select {
-		case <-r.caughtUp:
-		case <-ctx.Done():
-		case <-signals:
-			cancel()
+		for waiting := true; waiting; {
+			select {
+			case <-r.caughtUp:
+				waiting = false
+			case <-ctx.Done():
+				waiting = false
+			case signal := <-signals:
+				if signal != syscall.SIGWINCH && signal != syscall.SIGCONT {
+					cancel()
+				}
+			}
 		}
 	}
 }
@@ -146,7 +168,8 @@ func (r *relay) awaitEnd() { _, _ = r.ended.Read(make([]byte, 1)) }
 func (r *relay) passOutput() {
 	buffer := make([]byte, relayBytes)
 	pass := func() (err error) {
-		for n := 0; err == nil; {
+		for err == nil {
+			var n int
 			if n, err = r.near.Read(buffer); err == nil {
 				err = r.send(buffer[:n])
 			}
@@ -157,12 +180,15 @@ func (r *relay) passOutput() {
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		_ = r.near.SetReadDeadline(time.Time{}) // it is still open
 		err = r.catchUp(buffer)
+	} else if errors.Is(err, io.EOF) && !r.over.Load() {
+		_ = unix.Shutdown(int(r.callers.Fd()), unix.SHUT_WR) // as the command has; the caller may be gone
 	}
 	if close(r.caughtUp); err == nil {
 		_ = pass() // the writers learn of a failure as from the socket itself
 	}
 	_ = r.near.CloseRead()
 	<-r.inDone
+	r.forget()
 	r.near.Close()
 	r.callers.Close()
 }

@@ -36,7 +36,7 @@ type Server struct {
 }
 
 // Run is the handler of a call.
-func (s *Server) Run(ctx context.Context, c *call.Call) call.Exit {
+func (s *Server) Run(ctx context.Context, c *call.Call) (exit call.Exit) {
 	defer s.running.Add(-1)
 	if s.running.Add(1) > interpreter.MaxRunning {
 		return failed(fmt.Errorf("%d Python commands are running, which is the limit; end some of them", interpreter.MaxRunning))
@@ -45,8 +45,7 @@ func (s *Server) Run(ctx context.Context, c *call.Call) call.Exit {
 		return failed(errors.New("python3 needs a name, and takes no directory as a descriptor"))
 	}
 	files, relays, err := relaySockets(c.Files)
-	signalled := false
-	defer func() { relays.finish(ctx, signalled, c.Signals) }()
+	defer func() { relays.finish(ctx, exit.Status > 128, c.Signals) }()
 	if err != nil {
 		return failed(err)
 	}
@@ -68,7 +67,6 @@ func (s *Server) Run(ctx context.Context, c *call.Call) call.Exit {
 	for {
 		select {
 		case signal := <-c.Signals:
-			signalled = true
 			process.Signal(signal)
 		case status := <-exited:
 			return call.Exit{Status: status}

@@ -61,6 +61,9 @@ func (s *Server) startInShell(streams inherited, message *wire.Message, files []
 	if err := streams.screen(request.Numbers, files); err != nil {
 		return nil, err
 	}
+	if request.Names, err = nameFiles(files, request.Names); err != nil {
+		return nil, err
+	}
 	shell, err := s.Shell()
 	if err != nil {
 		return nil, err
@@ -79,7 +82,7 @@ func parseRequest(message *wire.Message) (*call.Request, error) {
 		if err != nil || number < 0 {
 			return nil, syscall.EINVAL
 		}
-		request.Numbers = append(request.Numbers, number)
+		request.Numbers, request.Names = append(request.Numbers, number), append(request.Names, message.Text())
 	}
 	count, words := message.Int(), message.Rest()
 	if message.Err != nil || count < 1 || count > len(words) {

@@ -20,7 +20,6 @@ import (
 	"boxwood/services/vocabulary"
 	"boxwood/shelld/internal/process"
 	"boxwood/shelld/internal/shell"
-	"boxwood/shelld/internal/stream"
 	"boxwood/shelld/internal/utility"
 )
 
@@ -126,14 +125,4 @@ func (s *Server) run(ctx context.Context, c *call.Call, found func()) call.Exit 
 		exit.Error = err.Error()
 	}
 	return exit
-}
-
-// adopt takes the call's descriptors, which background jobs may keep.
-func adopt(c *call.Call) stream.Table {
-	table := stream.Table{}
-	for i, file := range c.Files {
-		table.Set(c.Numbers[i], stream.FromOS(file, shell.MaxOutput))
-	}
-	c.Files = nil
-	return table
 }

@@ -73,8 +73,9 @@ def system_call(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
-def rebind_loaded_modules() -> None:
-    """Modules that a .pth file or sitecustomize loaded before the shim have kept originals under names of their own."""
+def adapt_loaded_modules() -> None:
+    """Modules that a .pth file or sitecustomize loaded before the shim have missed their adapters, and have kept
+    originals under names of their own."""
 
     def rebind(holder: Any, module: str) -> None:
         for name, value in list(vars(holder).items()):
@@ -88,6 +89,8 @@ def rebind_loaded_modules() -> None:
             elif issubclass(type(value), type) and not isinstance(holder, type) and vars(value).get("__module__") == module:
                 rebind(value, module)
 
+    for name in Watcher.missed:
+        Watcher.adapters[name](sys.modules[name])
     for name, loaded in list(sys.modules.items()):
         if type(loaded) is type(sys) and "__file__" in vars(loaded):
             rebind(loaded, name)
@@ -97,6 +100,7 @@ class Watcher:
     """A finder that adapts a module just after it is first imported."""
 
     adapters: dict[str, Callable[[ModuleType], None]] = {}
+    missed: list[str] = []
 
     @classmethod
     def find_spec(cls, name: str, path: Sequence[str] | None = None, target: Any = None) -> ModuleSpec | None:
@@ -128,7 +132,7 @@ class AdaptingLoader:
 def on_import(name: str) -> Callable[[Callable[[Any], None]], Callable[[Any], None]]:
     def register(adapt: Callable[[Any], None]) -> Callable[[Any], None]:
         if name in sys.modules:
-            adapt(sys.modules[name])
+            Watcher.missed.append(name)
         Watcher.adapters[name] = adapt
         return adapt
 

@@ -66,6 +66,12 @@ def remember(fd: int, path: bytes) -> None:
     State.opened[fd] = (path, status.st_dev, status.st_ino)
 
 
+def last_name(fd: int) -> bytes:
+    """The path by which a descriptor's file was opened, which may no longer lead to it, or nothing."""
+    status = native.fstat(fd)
+    return next((path for path, *file in State.opened.values() if file == [status.st_dev, status.st_ino]), b"")
+
+
 def path_of(fd: int) -> bytes:
     """The path by which a descriptor, or the one that it duplicates, was opened, while that still leads to its file."""
     directory = directory_of(fd)

@@ -8,14 +8,14 @@ import errno
 import fcntl
 import gc
 import os
-import select
 import sys
 from posixpath import basename
+from select import select
 
 from .channel import FIRST_PRIVATE, Run, receive, send
 from .options import restart
 from .patching import Builtin, native, on_import, system_call
-from .paths import State, absolute, ask, encode, failure
+from .paths import State, absolute, ask, encode, failure, last_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def become(program: Any, argv: Sequence[Any], variables: Sequence[bytes], passed
     fds = [fd for fd in (0, 1, 2, *passed) if is_open(fd)]
     channel = Run.open_channel()
     numbers = b" ".join([b"%d" % fd for fd in fds])
-    send(channel, [b"run", State.cwd, b"%d" % State.umask, numbers, b"%d" % len(words), *words, *variables], fds)
+    send(channel, [b"run", State.cwd, b"%d" % State.umask, numbers, *map(last_name, fds), b"%d" % len(words), *words, *variables], fds)
     reply = receive(channel)[0] or [b"%d" % errno.EIO, b""]
     if reply[0] != b"0":
         channel.close()
@@ -105,10 +105,8 @@ def await_reply(channel: int) -> None:
     wake, waker = native.pipe()
     native.set_blocking(waker, False)
     _signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
-    waits = select.poll()
-    for fd in (wake, channel):
-        waits.register(fd, select.POLLIN)
-    while channel not in dict(waits.poll()):
+    channel = native.dup(channel)  # select takes only low numbers
+    while channel not in select([wake, channel], [], [])[0]:
         native.read(wake, 4096)
 
 

@@ -11,7 +11,7 @@ import sys
 
 from . import change, examine, libraries, opening, processes  # noqa: F401 (importing them installs them)
 from .channel import Run, pair, private, receive, send
-from .patching import native, rebind_loaded_modules
+from .patching import adapt_loaded_modules, native
 from .paths import State, encode
 from .program import run
 
@@ -22,11 +22,11 @@ if TYPE_CHECKING:
 
 def start(arguments: list[str]) -> None:
     fd, role, *rest = arguments
-    rebind_loaded_modules()
     if role == "resume":  # after an exec that gave the interpreter the command's own options
         native.close(int(fd))
         lobby, umask, State.cwd, State.private, user_site, count, *words = map(encode, rest)
         State.library = tuple(words[: int(count)])
+        adapt_loaded_modules()
         Run.lobby = private(int(lobby))
         os.umask(int(umask))
         sys.path_importer_cache.clear()
@@ -34,6 +34,7 @@ def start(arguments: list[str]) -> None:
 
     memory, State.private, user_site, *folders = map(encode, rest)
     State.library = tuple({folder.rstrip(b"/") + b"/" for folder in [*folders, *map(encode, sys.path)] if folder.startswith(b"/")})
+    adapt_loaded_modules()
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_DATA, (int(memory), int(memory)))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
