@@ -139,12 +139,32 @@ while True: time.sleep(0.05)`))
 
 func TestNoSocketCarriesDescriptorsToAnotherProgram(t *testing.T) {
 	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("a descriptor gives nothing more on macOS")
+	}
 	newBox(t, boxtest.PermitAll).Sh(python(`
 import socket, subprocess
 near, far = socket.socketpair()
-near.send(b"bytes"); near.close()
-subprocess.run(["python3", "-c", "import os, stat; print(stat.S_ISFIFO(os.fstat(0).st_mode), input())"], stdin=far)
-subprocess.run(["touch", "ran"], pass_fds=[far.fileno()])`)+"; test ! -e ran").Want(0, "True bytes", "PermissionError")
+socket.send_fds(near, [b"bytes"], [0])
+subprocess.run(["python3", "-c", "import socket; s = socket.socket(fileno=0); print(socket.recv_fds(s, 9, 1)[:2]); s.send(b'reply')"], stdin=far)
+near.send(b"unread")
+subprocess.run(["true"], stdin=far)
+print(near.recv(9), far.recv(9))`)).Want(0, "(b'bytes', [])\nb'reply' b'unread'")
+}
+
+func TestFilesThatPythonPassesOnKeepTheirPositionAndKind(t *testing.T) {
+	t.Parallel()
+	b := newBox(t, boxtest.PermitAll)
+	b.Configure(fmt.Sprintf("command = ['bash']\n[tool.perl]\ncommand = [%q]", boxtest.Program(t, "perl")))
+	b.Write("in", "0123456789")
+	b.Sh(python(`
+import subprocess
+f = open("in", "rb", 0)
+for command in ["perl", "-e", "1"], ["perl", "-e", "sysread STDIN, $_, 2"], ["python3", "-c", "import os; os.lseek(0, 1, os.SEEK_CUR)"]:
+    subprocess.run(command, stdin=f, check=True)
+print(f.read())`)+"\nmkfifo fifo; echo piped >fifo &\n"+
+		python(`import subprocess; subprocess.run(["perl", "-e", "print <STDIN>, -f STDOUT, -f q(/dev/fd/3)"], pass_fds=[3])`)+
+		" <fifo 1<>log 3<>in; cat log").Want(0, "b'3456789'\npiped\n11")
 }
 
 func TestAFileThatPythonPassesOnGivesAToolNoMoreRights(t *testing.T) {
@@ -159,12 +179,12 @@ for mode, out in ("r", "w"), ("r+", "w+"):
     print(open("out").read())
 with tempfile.TemporaryFile() as o:
     subprocess.run(["perl", "-e", "print -f STDOUT"], stdout=o); o.seek(0); print(o.read())`, tool)
-	for policy, changed := range map[string][]string{noSecret: nil, boxtest.PermitAll: {"more", "out"}} {
+	for policy, changed := range map[string][]string{noSecret: nil, boxtest.PermitAll: {"more", "out", "shells"}} {
 		b := newBox(t, policy)
 		b.Configure(fmt.Sprintf("command = ['bash']\n[tool.perl]\ncommand = [%q]", boxtest.Program(t, "perl")))
 		b.Write("in", "one ")
 		b.Write("more", "")
-		b.Sh(python(code)+"\n"+python(fmt.Sprintf(`import os; os.execvp("perl", ["perl", "-e", %q, "99"])`, tool))+" <in >shells 2>&1; cat shells").
+		b.Sh(python(code)+"\n"+python(fmt.Sprintf(`import os; os.execvp("perl", ["perl", "-e", %q, "99"])`, tool))+" <in 1<>shells 2>&1; cat shells").
 			Want(0, "one two three\none two three\nb'1'\none two three")
 		got := slices.DeleteFunc([]string{"in", "more", "out", "shells"}, func(name string) bool {
 			info, err := os.Stat(b.Path(name))

@@ -34,7 +34,8 @@ type Request struct {
 	Umask int   `json:"umask"`
 	// Numbers gives each descriptor its number. Without it they are 0, 1, 2 and onwards.
 	Numbers []int `json:"numbers,omitzero"`
-	// Names, from pyd, has a path for each descriptor that the file gate may have opened, and "" for the others.
+	// Names has a path for each descriptor that the file gate may have opened, and by which a tool could do more
+	// than has been decided. The others have "".
 	Names Words `json:"names,omitzero"`
 	// Announce asks the shell for a Started frame once it has found Argv[0].
 	Announce bool `json:"announce,omitzero"`
@@ -53,6 +54,14 @@ func (r *Request) Traceparent() string {
 		if value, found := strings.CutPrefix(variable, "TRACEPARENT="); found && len(value) <= longest {
 			return value
 		}
+	}
+	return ""
+}
+
+// Name returns the entry of Names for the descriptor at an index.
+func (r *Request) Name(index int) string {
+	if index < len(r.Names) {
+		return r.Names[index]
 	}
 	return ""
 }

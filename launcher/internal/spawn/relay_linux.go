@@ -13,17 +13,25 @@ import (
 	"golang.org/x/sys/unix"
 
 	"boxwood/launcher/internal/daemons"
+	"boxwood/services/call"
 	"boxwood/services/sandbox"
 )
 
 // narrow replaces with a pipe each file that the program could open again, through /proc, for more than
 // it was given. Such a descriptor leads into its opener's mounts, where the program's masks and served
-// trees are not. settle, called when the program has exited, brings each file up to date.
-func (s *Service) narrow(job *daemons.Job) (settle func(), err error) {
+// trees are not. It does the same for one that has a name in the call, whose mode the program may not
+// change. settle, called when the program has exited, brings each file up to date.
+func (s *Service) narrow(job *daemons.Job, c *call.Call) (settle func(), err error) {
 	var settlers []func()
 	settle = func() {
 		for _, settle := range settlers {
 			settle()
+		}
+	}
+	var named []int
+	for i, number := range c.Numbers {
+		if c.Name(i) != "" {
+			named = append(named, number)
 		}
 	}
 	// Output and errors that go to one file keep their order.
@@ -44,7 +52,7 @@ next:
 		switch mode := flags & unix.O_ACCMODE; {
 		case flags&unix.O_PATH != 0:
 			return settle, errors.New("a descriptor that only names a file cannot be given to a program")
-		case mode == unix.O_RDONLY && gained.Has(sandbox.Write):
+		case slices.Contains(named, number), mode == unix.O_RDONLY && gained.Has(sandbox.Write):
 		case mode == unix.O_WRONLY && gained.Has(sandbox.Read):
 			for other, pipe := range outputs {
 				if os.SameFile(info, other) {

@@ -95,7 +95,7 @@ func (s *Service) start(ctx context.Context, from bus.Identity, c *call.Call) (d
 			return nil, fmt.Errorf("the use of the host's network could not be recorded: %w", err)
 		}
 	}
-	settle, err := s.narrow(&job)
+	settle, err := s.narrow(&job, c)
 	var process daemons.Process
 	if err == nil {
 		process, err = s.Box.Start(job)

@@ -24,8 +24,8 @@ const (
 	socketBytes = 16 << 20
 )
 
-// A relay stands between a command and a Unix socket of its caller's, and passes bytes alone. Over the
-// socket itself the command could send an open file, which the caller could use for more than was decided.
+// A relay stands between a command and a Unix socket of its caller's, and passes bytes alone. One of the two is
+// Python, which over the socket itself could send an open file for the other to use for more than was decided.
 type relay struct {
 	callers *os.File
 	info    fs.FileInfo
@@ -216,4 +216,19 @@ func (r *relay) send(data []byte) error {
 		data = data[n:]
 	}
 	return nil
+}
+
+// carriesFiles says whether descriptors can be sent over a file.
+func carriesFiles(file *os.File, info fs.FileInfo) bool {
+	return info.Mode()&fs.ModeSocket != 0 && !isInternet(file)
+}
+
+func isInternet(file *os.File) (yes bool) {
+	raw, err := file.SyscallConn()
+	return err == nil && raw.Control(func(fd uintptr) {
+		switch address, _ := unix.Getsockname(int(fd)); address.(type) {
+		case *unix.SockaddrInet4, *unix.SockaddrInet6:
+			yes = true
+		}
+	}) == nil && yes
 }

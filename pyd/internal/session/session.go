@@ -44,8 +44,9 @@ func (s *Server) Run(ctx context.Context, c *call.Call) (exit call.Exit) {
 	if len(c.Argv) == 0 || slices.ContainsFunc(c.Files, isDirectory) {
 		return failed(errors.New("python3 needs a name, and takes no directory as a descriptor"))
 	}
+	streams, signalled := inherit(c), false
 	files, relays, err := relaySockets(c.Files)
-	defer func() { relays.finish(ctx, exit.Status > 128, c.Signals) }()
+	defer func() { relays.finish(ctx, signalled && exit.Status > 128, c.Signals) }()
 	if err != nil {
 		return failed(err)
 	}
@@ -53,7 +54,6 @@ func (s *Server) Run(ctx context.Context, c *call.Call) (exit call.Exit) {
 	if err != nil {
 		return failed(err)
 	}
-	streams := inherit(files)
 	err = wire.Send(process.Lobby, command(c), files...)
 	link.CloseAll(c.Files)
 	process.Replace()
@@ -67,6 +67,7 @@ func (s *Server) Run(ctx context.Context, c *call.Call) (exit call.Exit) {
 	for {
 		select {
 		case signal := <-c.Signals:
+			signalled = true
 			process.Signal(signal)
 		case status := <-exited:
 			return call.Exit{Status: status}

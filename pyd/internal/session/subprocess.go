@@ -1,10 +1,12 @@
 package session
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 
 	"boxwood/pyd/internal/wire"
@@ -21,7 +23,16 @@ type progress struct {
 // subprocess runs a program in the box's shell, for as long as the channel stays open. It replies once the
 // program has started or failed to, and again with its status, negative for a signal.
 func (s *Server) subprocess(conn *link.Conn, streams inherited, message *wire.Message, files []*os.File) {
-	shell, err := s.startInShell(streams, message, files)
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	var shell *link.Conn
+	given, relays, err := relaySockets(files)
+	var news progress
+	finish := sync.OnceFunc(func() { relays.finish(ctx, news.Signal != 0, nil) })
+	defer finish()
+	if err == nil {
+		shell, err = s.startInShell(streams, message, given)
+	}
 	link.CloseAll(files)
 	if err != nil {
 		_ = reply{err: err}.send(conn) // the channel closes either way
@@ -29,11 +40,12 @@ func (s *Server) subprocess(conn *link.Conn, streams inherited, message *wire.Me
 	}
 	defer shell.Close()
 	go func() {
+		defer cancel()
 		defer shell.Close()
 		relaySignals(conn, shell)
 	}()
 
-	news := hear(shell)
+	news = hear(shell)
 	if !news.Started && news.Error != "" {
 		_ = wire.Send(conn, news.refusal())
 		return
@@ -47,6 +59,7 @@ func (s *Server) subprocess(conn *link.Conn, streams inherited, message *wire.Me
 	if news.Signal != 0 {
 		news.Status = -news.Signal
 	}
+	finish()
 	_ = wire.Send(conn, wire.Ints(news.Status))
 }
 
@@ -58,10 +71,7 @@ func (s *Server) startInShell(streams inherited, message *wire.Message, files []
 	if len(request.Numbers) != len(files) {
 		return nil, syscall.EINVAL
 	}
-	if err := streams.screen(request.Numbers, files); err != nil {
-		return nil, err
-	}
-	if request.Names, err = nameFiles(files, request.Names); err != nil {
+	if request.Names, err = streams.name(files, request.Names); err != nil {
 		return nil, err
 	}
 	shell, err := s.Shell()

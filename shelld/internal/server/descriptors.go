@@ -16,8 +16,8 @@ import (
 func adopt(c *call.Call) stream.Table {
 	table := stream.Table{}
 	for i, file := range c.Files {
-		if number := c.Numbers[i]; i < len(c.Names) && c.Names[i] != "" {
-			table.Set(number, adoptNamed(file, c.Names[i], number))
+		if number := c.Numbers[i]; c.Name(i) != "" {
+			table.Set(number, adoptNamed(file, c.Name(i), number))
 		} else {
 			table.Set(number, stream.FromOS(file, shell.MaxOutput))
 		}
@@ -38,9 +38,6 @@ func adoptNamed(file *os.File, name string, number int) *stream.File {
 	// A standard stream is used one way, so a pipe can stand in for it.
 	if flag == os.O_RDWR && regular && status.Nlink > 0 && number <= 2 {
 		flag = []int{os.O_RDONLY, os.O_WRONLY, os.O_WRONLY}[number]
-	}
-	if flag == os.O_RDONLY && regular {
-		return stream.ReadOnly(file)
 	}
 	named := stream.FromOS(file, shell.MaxFileOutput)
 	named.Name, named.Flag = name, flag

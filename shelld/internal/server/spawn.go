@@ -124,7 +124,7 @@ func (h *host) call(ctx context.Context, service bus.Service, request *call.Requ
 	}
 	files := make([]*os.File, len(request.Numbers))
 	for i, number := range request.Numbers {
-		files[i] = lent[number]
+		files[i], request.Names = lent[number].File, append(request.Names, lent[number].Name)
 	}
 	if err := conn.Send(request, files...); err != nil {
 		conn.Close()

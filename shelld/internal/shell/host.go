@@ -56,12 +56,19 @@ type Launch struct {
 	Env   []string
 	Umask fs.FileMode
 	// Files gives the descriptors, which may take decisions of their own.
-	Files func() (map[int]*os.File, error)
+	Files func() (map[int]Lent, error)
 	// Relay diverts the command's signals, which until then end the context, to
 	// a function that must not block.
 	Relay func(to func(syscall.Signal))
 	// Stderr takes what the box has to say about the process.
 	Stderr func(text string)
+}
+
+// Lent is a descriptor for a real process.
+type Lent struct {
+	File *os.File
+	// Name is its entry in the request's Names.
+	Name string
 }
 
 // Refusal is an error that gives its command status 126. Any other error from

@@ -19,10 +19,10 @@ type loan struct {
 	funnels      []func() error
 }
 
-func (l *loan) files() (map[int]*os.File, error) {
-	files, lent := map[int]*os.File{}, map[*stream.File]*os.File{}
+func (l *loan) files() (map[int]Lent, error) {
+	files, lent := map[int]Lent{}, map[*stream.File]Lent{}
 	for descriptor, file := range l.s.fds {
-		if lent[file] == nil {
+		if lent[file].File == nil {
 			kernel, err := l.lend(file)
 			if errors.Is(err, errMoved) && descriptor > 2 {
 				// Most likely the script's own, and nothing to this program.
@@ -41,9 +41,11 @@ var errMoved = errors.New("its file has been moved or deleted, so the policy can
 
 // lend prefers the file itself, since programs treat a pipe differently: node
 // drops what it has not yet written to one when it exits.
-func (l *loan) lend(file *stream.File) (*os.File, error) {
-	if !l.changesModes || file.Name == "" {
-		return file.Kernel(l.s.ctx())
+func (l *loan) lend(file *stream.File) (Lent, error) {
+	// The launcher gives a tool a pipe for a named file that is only read, and keeps the file's position.
+	if !l.changesModes || file.Name == "" || file.Flag&syscall.O_ACCMODE == os.O_RDONLY && file.IsRegular() {
+		kernel, err := file.Kernel(l.s.ctx())
+		return Lent{kernel, file.Name}, err
 	}
 	err := l.permit(file)
 	if err != nil && file.Flag&os.O_WRONLY != 0 && (file.IsRegular() || errors.Is(err, errMoved)) {
@@ -51,9 +53,10 @@ func (l *loan) lend(file *stream.File) (*os.File, error) {
 		file, finish = file.Funnel()
 		l.funnels = append(l.funnels, finish)
 	} else if err != nil {
-		return nil, err
+		return Lent{}, err
 	}
-	return file.Kernel(l.s.ctx())
+	kernel, err := file.Kernel(l.s.ctx())
+	return Lent{File: kernel}, err
 }
 
 // permit asks for what a program could do with the file beyond what the shell opened it for.

@@ -63,13 +63,14 @@ def directory_of(fd: int) -> bytes | None:
 
 def remember(fd: int, path: bytes) -> None:
     status = native.fstat(fd)
+    State.opened.pop(fd, None)  # the latest comes last, since inodes are used again
     State.opened[fd] = (path, status.st_dev, status.st_ino)
 
 
 def last_name(fd: int) -> bytes:
     """The path by which a descriptor's file was opened, which may no longer lead to it, or nothing."""
     status = native.fstat(fd)
-    return next((path for path, *file in State.opened.values() if file == [status.st_dev, status.st_ino]), b"")
+    return next((path for path, *file in reversed(list(State.opened.values())) if file == [status.st_dev, status.st_ino]), b"")
 
 
 def path_of(fd: int) -> bytes:

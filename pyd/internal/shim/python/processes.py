@@ -102,10 +102,11 @@ def become(program: Any, argv: Sequence[Any], variables: Sequence[bytes], passed
 
 def await_reply(channel: int) -> None:
     """Runs the handler also of a signal that comes just before the wait begins."""
+    # select takes no high number, and a thread that outlives an exec may still write to a low one.
     wake, waker = native.pipe()
+    wake, waker, channel = (fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, FIRST_PRIVATE) for fd in (wake, waker, channel))
     native.set_blocking(waker, False)
     _signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
-    channel = native.dup(channel)  # select takes only low numbers
     while channel not in select([wake, channel], [], [])[0]:
         native.read(wake, 4096)
 
