@@ -46,7 +46,7 @@ func (a *agent) chores() [][]chore {
 		files = append(files,
 			chore{"python fails", sh(1, `python3 -c "open('python/missing')"`)},
 			chore{"python runs a command", func() error {
-				return run(0, "python3", "-c", "import subprocess; subprocess.run(['ls', '-d', 'python'], check=True)")
+				return run(0, "python3", "-c", "import socket, subprocess; pair = socket.socketpair(); subprocess.run(['ls', '-d', 'python'], stdin=pair[0], check=True)")
 			}},
 			chore{"python killed", interrupt(syscall.SIGKILL, "python3", "-uc", "import tempfile, time; f = tempfile.TemporaryFile(); print('begun'); time.sleep(1000)")})
 	}

@@ -33,7 +33,7 @@ func (r *run) finish(status int, begun bool) {
 	defer cancel(nil)
 	var answered atomic.Bool
 	go func() {
-		<-r.deaf
+		<-r.deaf.Done()
 		if time.Sleep(deafGrace); !answered.Load() {
 			cancel(errors.New("policyd or historyd does not answer"))
 			s.End(0, bus.Fleetd, bus.Policyd, bus.Historyd)
@@ -66,7 +66,7 @@ func (r *run) Stop(by string) {
 	defer cancel()
 	if err := r.supervisor.Conn.Call(ctx, bus.VerbHalt, bus.Halt{Stopped: true, By: by}, nil); err != nil {
 		// policyd cannot be told, so there must be nobody to act on its permits.
-		r.deafOnce.Do(func() { close(r.deaf) })
+		r.deafen()
 		r.supervisor.End(0, bus.Routes[bus.VerbAsk].From...)
 	}
 }

@@ -34,9 +34,9 @@ type run struct {
 	// ctx ends, with the cause, when the run is told to end.
 	ctx    context.Context
 	cancel context.CancelCauseFunc
-	// deaf is closed when policyd has not heard a stop in time.
-	deaf     chan struct{}
-	deafOnce sync.Once
+	// deaf ends when policyd has not heard a stop in time.
+	deaf   context.Context
+	deafen context.CancelFunc
 
 	space      *space.Space
 	dir        string // the space's
@@ -58,8 +58,9 @@ type run struct {
 
 // Main runs a box and returns the agent's status, or 1 if the box could not start.
 func Main(o options.Options) int {
-	r := &run{Options: o, started: time.Now(), jobs: map[*space.Process]bool{}, newline: "\n", deaf: make(chan struct{})}
+	r := &run{Options: o, started: time.Now(), jobs: map[*space.Process]bool{}, newline: "\n"}
 	r.ctx, r.cancel = context.WithCancelCause(context.Background())
+	r.deaf, r.deafen = context.WithCancel(context.Background())
 	status, err := r.run()
 	for i := len(r.cleanups) - 1; i >= 0; i-- {
 		r.cleanups[i]()

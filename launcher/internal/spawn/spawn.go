@@ -183,10 +183,7 @@ func (s *Service) job(l launch, c *call.Call) (daemons.Job, error) {
 		job.Umask = &c.Umask
 	}
 	for i, file := range c.Files {
-		number := i
-		if i < len(c.Numbers) {
-			number = c.Numbers[i]
-		}
+		number := c.Numbers[i]
 		// Through a folder's descriptor, a program would see the caller's mounts and not its own masks.
 		if info, err := file.Stat(); err != nil || info.Mode().Type() == fs.ModeDir || number < 0 || number > maxDescriptor {
 			return job, fmt.Errorf("descriptor %d cannot be given to a program: it must be below %d, and not a folder", number, maxDescriptor+1)
