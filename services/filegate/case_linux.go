@@ -18,7 +18,8 @@ import (
 const (
 	caseFoldFlag = 0x40000000 // FS_CASEFOLD_FL
 	sampleSize   = 64
-	maxExact     = 1 << 16
+	// maxExact is small, so that a day of passing folders leaves no memory behind. Testing one again is three lookups.
+	maxExact = 1024
 )
 
 type casing int
