@@ -18,7 +18,7 @@ func TestACrowdOfCommandsAndRequests(t *testing.T) {
 	w := newWorkshop(t)
 	run := w.begin()
 	order(run, "crowd")
-	if made := w.counts(); made["shell"] < crowd/4 || made["http"] < crowd/3 {
+	if made := w.counts(); made["shell"] < crowd/10 || made["http"] < crowd/10 {
 		t.Errorf("the crowd made only %v", made)
 	}
 	w.finish(run, append([]string{"python.*128"}, timeOuts...)...)

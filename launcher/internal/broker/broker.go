@@ -37,7 +37,8 @@ func Start() (*Broker, error) {
 		NoLog:                      true,
 		NoSigs:                     true,
 		NoSystemAccount:            true,
-		NoFastProducerStall:        true, // a frozen tap must not slow a decision
+		NoFastProducerStall:        true,            // a frozen tap must not slow a decision
+		WriteDeadline:              2 * time.Minute, // a daemon that a crowd keeps from reading is late, and must not be dropped
 		MaxPayload:                 bus.MaxMessage,
 		MaxSubs:                    256,
 		AuthTimeout:                bus.Patience.Seconds() * 6,
